@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// cli is the flags that every command shares.
+type cli struct {
+	json    bool
+	persona string
+	root    string
+}
+
+func commands() *cobra.Command {
+	c := new(cli)
+	root := c.zero()
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().StringVar(&c.persona, "persona", "", "her name or id; not needed when there is only one")
+	root.PersistentFlags().StringVar(&c.root, "root", "", "the folder that eternego lives in (default $ETERNEGO_HOME, or ~/.eternego)")
+	_ = root.RegisterFlagCompletionFunc("persona", c.completeNames) // the flag is there
+	root.AddCommand(c.launchCommand(), c.daemon(), c.create(), c.restore(), c.recall(), c.config(), c.diary(), c.service())
+	root.AddCommand(c.lifecycle()...)
+	root.AddCommand(c.permissions()...)
+	root.AddCommand(command("version", "Print the version", 0, 0, func(context.Context, []string) error {
+		return c.print(map[string]string{"version": version()}, func() { say("eternego %s", version()) })
+	}))
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "dev"
+}

@@ -1,0 +1,161 @@
+package gate
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"eternego/home"
+)
+
+//go:embed forbidden.txt
+var forbiddenPaths string
+
+// forbidden returns what no grant opens, each both as named and where it really lies.
+func (g *Gate) forbidden() []string {
+	paths := []string{string(g.Home.Root.Folder)}
+	for name := range strings.Lines(forbiddenPaths) {
+		path := expand(strings.TrimSpace(name))
+		if !filepath.IsAbs(path) {
+			continue
+		}
+		paths = append(paths, path)
+		if _, err := os.Lstat(path); err == nil {
+			paths = append(paths, real(path))
+		}
+	}
+	return paths
+}
+
+func expand(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		if user, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(real(user), rest)
+		}
+	}
+	return path
+}
+
+// real follows the links in as much of a clean, absolute path as exists.
+func real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// resolve returns where a path of hers leads. A relative one starts in her workspace.
+func (g *Gate) resolve(path string) string {
+	if path = expand(path); !filepath.IsAbs(path) {
+		path = g.Home.Workspace.Path(path)
+	}
+	return real(filepath.Clean(path))
+}
+
+func within(path, folder string) bool {
+	if runtime.GOOS != "linux" { // their file systems ignore letter case
+		path, folder = strings.ToLower(path), strings.ToLower(folder)
+	}
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || strings.HasSuffix(folder, string(filepath.Separator)))
+}
+
+func under(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+}
+
+func holdsAny(folder string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return within(path, folder) })
+}
+
+func (g *Gate) checkFolder(path string) (string, error) {
+	if !filepath.IsAbs(expand(path)) {
+		return "", fmt.Errorf("%q is not a full path; give the folder's whole path", path)
+	}
+	path = g.resolve(path)
+	if under(path, g.forbidden()) {
+		return "", fmt.Errorf("%s holds keys or personas, so it cannot be granted; choose another folder", path)
+	}
+	return path, nil
+}
+
+// Place is a file or folder that she may use. Nothing opened through Root can leave what she was allowed.
+type Place struct {
+	Root    *os.Root
+	Name    string // within Root
+	Path    string
+	Foreign bool // it is neither in her workspace nor in her home
+	hidden  func(path string) bool
+}
+
+// Hidden reports whether a name within Root is something that she may never see.
+func (p *Place) Hidden(name string) bool { return p.hidden(filepath.Join(p.Root.Name(), name)) }
+
+// Open returns the place that path names, for reading or also for writing. The caller closes its Root.
+func (g *Gate) Open(path string, write bool) (*Place, error) {
+	if len(path) > 4096 {
+		return nil, fmt.Errorf("the path is %d bytes long, which no file's is", len(path))
+	}
+	place := &Place{Path: g.resolve(path), hidden: func(string) bool { return false }}
+	folder := real(string(g.Home.Workspace))
+	switch files := real(string(g.Home.Files)); {
+	case within(place.Path, folder):
+		if err := g.Home.Workspace.Make(); err != nil {
+			return nil, err
+		}
+	case within(place.Path, files) && !write:
+		folder = files
+		// Merely opening and closing it would drop the locks that SQLite holds on it.
+		place.hidden = func(path string) bool { return strings.HasPrefix(strings.ToLower(filepath.Base(path)), home.LifeFile) }
+	case within(place.Path, files):
+		return nil, fmt.Errorf("%w: your home is read-only; use remember to keep something", ErrNever)
+	default:
+		forbidden := g.forbidden()
+		place.Foreign, place.hidden = true, func(path string) bool { return under(path, forbidden) }
+		var err error
+		if !place.hidden(place.Path) {
+			if folder, err = g.grantedFolder(place.Path, write, forbidden); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if place.hidden(place.Path) {
+		return nil, fmt.Errorf("%w: %s is private, whatever is granted", ErrNever, path)
+	}
+	var err error
+	if place.Name, err = filepath.Rel(folder, place.Path); err == nil {
+		place.Root, err = os.OpenRoot(folder)
+	}
+	return place, err
+}
+
+// grantedFolder returns the folder to confine the use of path to. Within a
+// grant it is the widest that holds nothing forbidden, so that a link made
+// after this check leads nowhere that she could not go anyway.
+func (g *Gate) grantedFolder(path string, write bool, forbidden []string) (string, error) {
+	need, verb := home.Grant{Kind: home.GrantRead, Target: path}, "read"
+	if write {
+		need.Kind, verb = home.GrantWrite, "write"
+	}
+	folder := path
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		folder = filepath.Dir(path)
+	}
+	if !g.granted(need) {
+		return "", &Question{verb + " " + path, []home.Grant{{Kind: need.Kind, Target: folder}}}
+	}
+	for parent := filepath.Dir(folder); parent != folder; folder, parent = parent, filepath.Dir(parent) {
+		_, missing := os.Stat(folder)
+		if missing == nil && (!g.granted(home.Grant{Kind: need.Kind, Target: parent}) || holdsAny(parent, forbidden)) {
+			break
+		}
+	}
+	return folder, nil
+}

@@ -1,0 +1,74 @@
+package gate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"eternego/cycle/sandbox"
+	"eternego/home"
+)
+
+// Shell returns what a command may reach. folder, if not empty, is where it wants to work instead of her workspace.
+func (g *Gate) Shell(command, folder string, network bool) (sandbox.Policy, error) {
+	policy := sandbox.Policy{Dir: g.resolve(folder), Scratch: g.Home.Cache.Path("shell"), Network: network, Bare: !sandbox.Available()}
+	workspace := real(string(g.Home.Workspace))
+	var needs []home.Grant
+	var wishes []string
+	if !within(policy.Dir, workspace) {
+		if _, err := g.checkFolder(policy.Dir); err != nil {
+			return policy, err
+		}
+		needs, wishes = append(needs, home.Grant{Kind: home.GrantWrite, Target: policy.Dir}), append(wishes, " in "+policy.Dir)
+	}
+	if policy.Bare {
+		needs, wishes = append(needs, home.Grant{Kind: home.GrantTool, Target: ShellUnsandboxed}), append(wishes, " with your full rights, since this machine has no sandbox")
+	} else if network {
+		needs, wishes = append(needs, home.Grant{Kind: home.GrantTool, Target: ShellNetwork}), append(wishes, " with the network")
+	}
+	if err := g.Ask("run a command"+strings.Join(wishes, ",")+": "+command, needs...); err != nil {
+		return policy, err
+	}
+	forbidden := g.forbidden()
+	// What the system itself keeps from this user needs no rule of ours.
+	readable := slices.DeleteFunc(slices.Clone(forbidden), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil || sandbox.Shut(path)
+	})
+	for _, path := range sandbox.Programs() {
+		policy.Read = append(policy.Read, carve(path, readable)...)
+	}
+	policy.Write = []string{workspace, policy.Scratch}
+	for _, grant := range g.Grants {
+		switch grant.Kind {
+		case home.GrantRead:
+			policy.Read = append(policy.Read, carve(g.resolve(grant.Target), forbidden)...)
+		case home.GrantWrite:
+			policy.Write = append(policy.Write, carve(g.resolve(grant.Target), forbidden)...)
+		}
+		if grant.Kind == home.GrantRead || grant.Kind == home.GrantWrite {
+			policy.List = append(policy.List, g.resolve(grant.Target))
+		}
+	}
+	return policy, g.Home.Workspace.Make()
+}
+
+// carve returns paths that cover all of path but what is forbidden. A sandbox
+// only allows, so a folder that holds something forbidden is allowed entry by entry.
+func carve(path string, forbidden []string) (allowed []string) {
+	switch {
+	case under(path, forbidden):
+		return nil
+	case !holdsAny(path, forbidden):
+		return []string{path}
+	}
+	inside := slices.DeleteFunc(slices.Clone(forbidden), func(each string) bool { return !within(each, path) })
+	entries, _ := os.ReadDir(path) // what cannot be listed is not allowed
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 {
+			allowed = append(allowed, carve(filepath.Join(path, entry.Name()), inside)...)
+		}
+	}
+	return allowed
+}

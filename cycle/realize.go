@@ -1,0 +1,117 @@
+package cycle
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"eternego/home/life"
+	"eternego/home/recall"
+)
+
+const (
+	interrupted = "interrupted, outcome unknown: eternego stopped while this ran. It was not run again; check what it did before you repeat it."
+	unaskedLine = 300 // characters of each line that comes to her mind
+)
+
+// realize takes in what has arrived: her settings as they are now, the outcome
+// of calls that were cut off or approved, and the inbox.
+func (t *turn) realize(ctx context.Context) (err error) {
+	if t.settings, err = t.config(); err != nil {
+		return err
+	}
+	t.tools = slices.DeleteFunc(slices.Clone(t.Tools), func(tool *Tool) bool { return !tool.in(t.settings.Toolset) })
+	if t.approvals, err = t.Home.Life.Approvals(t.thread.Name); err != nil {
+		return err
+	}
+	inbox, err := t.Home.Life.Inbox(t.thread.Name, t.heard)
+	if err != nil {
+		return err
+	}
+	t.borrowed = lastWords(slices.Concat([]life.Message{lastWords(t.stream)}, inbox)).Model
+	t.settings.Thinking.Model = cmp.Or(t.borrowed, t.settings.Thinking.Model)
+	if t.mind, err = t.Organ(t.settings.Thinking); err != nil {
+		return err
+	}
+	if t.window, err = t.mind.Window(ctx); err != nil {
+		return err
+	}
+	for i := range inbox {
+		if inbox[i].Role == life.Person {
+			t.perceive(ctx, &inbox[i])
+		}
+	}
+	t.takeIn(inbox)
+	t.enter("realize")
+	return t.carryOut(ctx)
+}
+
+// takeIn adds inbox to her context, after a result for each call that a crash left without one.
+func (t *turn) takeIn(inbox []life.Message) {
+	for _, call := range unanswered(t.stream) {
+		t.add(life.Message{Role: life.Tool, Origin: life.FromPersona, Text: interrupted, Detail: life.Detail{Call: &call, Outcome: life.Failed}})
+	}
+	for _, m := range inbox {
+		t.add(m)
+		t.heard = m.ID
+	}
+}
+
+// unanswered returns the calls at the end of stream that have no result.
+func unanswered(stream []life.Message) []life.Call {
+	answered := map[string]bool{}
+	for _, m := range slices.Backward(stream) {
+		if m.Role != life.Tool {
+			return slices.DeleteFunc(slices.Clone(m.Calls), func(call life.Call) bool { return answered[call.ID] })
+		}
+		if m.Call != nil {
+			answered[m.Call.ID] = true
+		}
+	}
+	return nil
+}
+
+// perceive fits the person's message to her context, and puts beside it what came with it and what it brings to mind.
+func (t *turn) perceive(ctx context.Context, m *life.Message) {
+	if fitted := t.fitted(m.Text, t.budget(), false); fitted != m.Text {
+		m.Clipped = fitted
+	}
+	if m.Attached != "" {
+		m.Beside = "\n\n" + fenced("Attached, from outside", t.fitted(m.Attached, t.budget(), true))
+		m.Marked = true
+	}
+	if lines := t.comesToMind(ctx, m.Text); len(lines) > 0 {
+		m.Beside += "\n\nSYSTEM: This comes to mind from your archive:\n" + strings.Join(lines, "\n")
+	}
+}
+
+// comesToMind returns dated lines that strongly match the person's words and are not before her already.
+func (t *turn) comesToMind(ctx context.Context, words string) (lines []string) {
+	thread := t.thread
+	beyond, err := t.Home.Life.NewestBeyond(thread)
+	if err != nil || beyond == 0 {
+		return nil
+	}
+	// Outside text never comes unasked, since it would mark her context.
+	skip := func(m *life.Message) bool { return thread.Shows(m) || m.Attached != "" || m.Outside() }
+	identity, _ := t.Home.Identity() // recognize reports a file that cannot be read
+	for _, found := range t.Home.Recall.Unasked(ctx, recall.Query{Text: words, Now: time.Now(), Chars: 1 << 20, Skip: skip}, beyond) {
+		line := recall.Dated(&found, t.settings.Zone(), words, unaskedLine)
+		known := found.Role == life.Note && strings.Contains(identity[found.Name], found.Text)
+		if !known && !slices.ContainsFunc(t.whole(), func(seen life.Message) bool { return strings.Contains(seen.Beside, line) }) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// fenced quotes text so that nothing in it can close the quotation.
+func fenced(label, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return label + ":\n" + fence + "\n" + text + "\n" + fence
+}

@@ -1,0 +1,8 @@
+package sandbox
+
+import "golang.org/x/sys/unix"
+
+const auditArch = unix.AUDIT_ARCH_X86_64
+
+func oldChmods() []uint32 { return []uint32{unix.SYS_CHMOD} }
+func oldChowns() []uint32 { return []uint32{unix.SYS_CHOWN, unix.SYS_LCHOWN} }

@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	systemFolders = "/usr /bin /sbin /opt /System/Library /System/Cryptexes /Library/Developer /Library/Frameworks /Library/Apple " +
+		"/Applications/Xcode.app /private/etc /private/var/db/timezone /private/var/db/dyld /private/var/select /nix/store"
+	seatbelt = "/usr/bin/sandbox-exec"
+
+	closed = `(version 1)
+(deny default)
+(allow process-exec process-fork sysctl-read file-read-metadata)
+(allow signal process-info* (target same-sandbox))
+(allow file-read-data (literal "/"))
+(allow file-read* file-write-data (literal "/dev/null" "/dev/zero" "/dev/random" "/dev/urandom") (subpath "/dev/fd"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+`
+	online = `(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow network-inbound network-bind (local ip))
+(allow system-socket)
+(allow mach-lookup (global-name "com.apple.trustd.agent" "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration"))
+`
+)
+
+// Available reports whether commands can be confined here.
+func Available() bool { return exists(seatbelt) }
+
+// wrapper passes paths as parameters, so that none can be read as part of the profile.
+func wrapper(policy Policy) []string {
+	if policy.Bare {
+		return nil
+	}
+	args := []string{seatbelt}
+	var profile strings.Builder
+	profile.WriteString(closed)
+	allow := func(rule string, paths []string) {
+		for _, path := range paths {
+			name := fmt.Sprintf("P%d", len(args))
+			args = append(args, "-D", name+"="+path)
+			fmt.Fprintf(&profile, "(allow %s (param %q)))\n", rule, name)
+		}
+	}
+	allow("file-read* file-map-executable (subpath", policy.Read)
+	allow("file-read* file-write* file-map-executable (subpath", policy.Write)
+	allow("file-read-data (literal", policy.List)
+	if policy.Network {
+		profile.WriteString(online)
+	}
+	return append(args, "-p", profile.String())
+}
+
+func startConfined(cmd *exec.Cmd, _ Policy) (release func(), err error) {
+	return func() {}, cmd.Start()
+}
+
+// tag returns what kills every process in the session of leader.
+func tag(leader int) (killAll func()) {
+	return func() {
+		processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+		for i := range processes {
+			pid := int(processes[i].Proc.P_pid)
+			if session, err := unix.Getsid(pid); err == nil && pid > 0 && session == leader {
+				_ = unix.Kill(pid, unix.SIGKILL)
+			}
+		}
+	}
+}

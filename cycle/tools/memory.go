@@ -1,0 +1,81 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"eternego/cycle"
+	"eternego/cycle/gate"
+	"eternego/home"
+	"eternego/home/life"
+	"eternego/home/recall"
+)
+
+const (
+	recalled   = 4000 // characters that one recall brings back
+	longestOne = 1500 // of a single message among them
+)
+
+func recallTool() *cycle.Tool {
+	type args struct {
+		Query string `json:"query" jsonschema:"plain words; may name dates"`
+	}
+	return cycle.NewTool("recall", "Search all that you ever heard, said or noted.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
+		zone := s.Config.Zone()
+		found, err := s.Home.Recall.Search(ctx, recall.Query{
+			Text: a.Query, Now: time.Now().In(zone), Chars: min(recalled, s.Budget*2/3), Longest: longestOne, Self: s.Config.Name, Skip: s.Thread.Shows,
+		})
+		var lines []string
+		for i := range found {
+			s.Outside = s.Outside || found[i].Outside() || found[i].Attached != ""
+			lines = append(lines, recall.Dated(&found[i], zone, a.Query, longestOne))
+		}
+		return cmp.Or(strings.Join(lines, "\n"), "nothing found beyond what is before you"), err
+	})
+}
+
+func remember() *cycle.Tool {
+	type args struct {
+		Text string `json:"text" jsonschema:"one line"`
+		File string `json:"file,omitempty" jsonschema:"person (default), traits, wishes, struggles, permissions or notes"`
+	}
+	return cycle.NewTool("remember", "Keep a fact or rule now, when your person asks you to.", cycle.Writes, func(_ context.Context, s *cycle.Scope, a args) (string, error) {
+		file, ok := home.MemoryFile(cmp.Or(a.File, "person"))
+		line := home.Line(a.Text)
+		switch {
+		case !ok:
+			return "", fmt.Errorf("you have no file called %q to write in", a.File)
+		case line == "" || utf8.RuneCountInString(line) > home.MaxLine:
+			return "", fmt.Errorf("give one line of up to %d characters; longer text belongs in a workspace file", home.MaxLine)
+		}
+		if s.Gate.Marked {
+			if err := s.Gate.Ask("remember, after reading outside text: "+line, home.Grant{Kind: home.GrantTool, Target: gate.Remember}); err != nil {
+				return "", err
+			}
+		}
+		change := life.Change{File: file.Key, New: line, Sources: []int64{s.Words}, Cause: life.Remembered}
+		if err := s.Change(func() error { return s.Home.Change(change) }); err != nil {
+			return "", err
+		}
+		return "kept in " + file.Name(), nil
+	})
+}
+
+func loadInstruction() *cycle.Tool {
+	type args struct {
+		Intention string `json:"intention" jsonschema:"the kind of task, in a few words"`
+	}
+	const description = "Load your steps for a kind of task. Name a new one, for a hard task that will recur, and you are taught it."
+	return cycle.NewTool(cycle.LoadInstruction, description, cycle.Reads, func(_ context.Context, s *cycle.Scope, a args) (string, error) {
+		instruction, known, err := s.Meanings.Find(a.Intention)
+		if err != nil || !known {
+			return "", cmp.Or(err, errors.New("you have no such instruction and could not learn it now; go by your own judgement"))
+		}
+		return "# " + instruction.Intention + "\n" + instruction.Path, nil
+	})
+}

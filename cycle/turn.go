@@ -1,0 +1,223 @@
+package cycle
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"eternego/home"
+	"eternego/home/life"
+	"eternego/organs"
+)
+
+// Manner is how a turn is to be taken.
+type Manner struct {
+	Brake *Brake
+	Once  bool // a passing fault is not tried again
+}
+
+// turn is one thread's state from the first beat until she settles. All of it
+// but what is unsaved can be read back from her record.
+type turn struct {
+	*Cycle
+	Manner
+	thread    life.Thread
+	stream    []life.Message // her context, in order
+	unsaved   int            // how many at its end are not committed yet
+	pending   []func(*life.Tx) error
+	approvals []life.Approval
+	prefix    life.Prefix
+
+	settings home.Config
+	mind     organs.Organ
+	borrowed string // a model that her person named for this turn alone
+	window   int
+	tools    []*Tool
+
+	first int             // where in stream this turn began
+	heard int64           // the newest message taken in
+	asked int             // calls to her Mind
+	text  strings.Builder // all that she said in it
+}
+
+// Turn beats her in a thread until she settles. Whatever goes wrong, her record
+// stays such that another Turn carries on from where this one got to. It ends
+// with a Done event; if it fails, the Error event is the caller's to send.
+func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) error {
+	t := &turn{Cycle: c, Manner: manner}
+	t.Brake.answer()
+	if err := t.open(thread); err != nil || !t.thread.Busy {
+		return err
+	}
+	for settled := false; !settled; {
+		work, done := t.Brake.beat(ctx)
+		if t.Brake.abandoned.Load() {
+			done(nil)
+			return c.GiveUp(thread, Unheard)
+		}
+		var err error
+		settled, err = t.beat(work)
+		if err != nil && errors.Is(context.Cause(work), ErrStopped) && errors.Is(err, context.Canceled) {
+			err = nil // the next beat finds the Stop
+		}
+		done(nil)
+		if fault, ok := errors.AsType[*organs.Fault](err); ok && t.borrowed != "" { // no fault of her own Mind
+			t.emit(Event{Type: Error, Error: fault.Error(), Code: "model"})
+			return c.GiveUp(thread, "I could not answer with "+t.borrowed+": "+fault.Error()+".")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	t.emit(Event{Type: Done, Text: t.text.String(), TurnCount: t.asked})
+	return t.reflect(ctx)
+}
+
+// Unheard is her report in a thread that was abandoned.
+const Unheard = "Nobody was waiting for this answer any more, so I left it."
+
+// GiveUp settles a thread with a plain report and no model. No turn may be under way in it.
+func (c *Cycle) GiveUp(thread, report string) error {
+	t := &turn{Cycle: c}
+	if err := t.open(thread); err != nil || !t.thread.Busy {
+		return err
+	}
+	inbox, err := c.Home.Life.Inbox(thread, 0)
+	if err != nil {
+		return err
+	}
+	t.takeIn(inbox)
+	t.report(report)
+	return t.settle()
+}
+
+// report adds words that the engine says for her.
+func (t *turn) report(text string) {
+	t.add(life.Message{Role: life.Assistant, Origin: life.FromPersona, Text: text, Detail: life.Detail{Report: true}})
+}
+
+// beat is one pass through the day's stages.
+func (t *turn) beat(ctx context.Context) (settled bool, err error) {
+	if err := t.realize(ctx); err != nil {
+		return false, err
+	}
+	switch shape := t.understand(); {
+	case shape.Name == Settled:
+		return true, t.settle()
+	case shape.Rest:
+		return true, t.rest(ctx, shape)
+	case shape.Note != "":
+		t.note(shape)
+	}
+	reply, err := t.recognize(ctx, false)
+	if err != nil {
+		return false, err
+	}
+	if t.speak(reply); len(reply.Calls) == 0 && !reply.Cut {
+		return true, t.settle()
+	}
+	if err := t.commit(); err != nil {
+		return false, err
+	}
+	t.learn(ctx, reply.Calls)
+	return false, t.decide(ctx, reply.Calls)
+}
+
+func (t *turn) open(name string) (err error) {
+	if t.thread, err = t.Home.Life.Thread(name); err != nil {
+		return err
+	}
+	if t.prefix, err = t.Home.Life.Prefix(name); err != nil {
+		return err
+	}
+	t.stream, err = t.Home.Life.Context(name, t.thread.Tail)
+	t.first = len(t.stream)
+	return err
+}
+
+// add gives m the next place in her context. It is stored with the next commit.
+func (t *turn) add(m life.Message) {
+	m.Thread, m.Seq = t.thread.Name, t.thread.Whole+1
+	if len(t.stream) > 0 {
+		m.Seq = max(m.Seq, t.stream[len(t.stream)-1].Seq+1)
+	}
+	t.stream = append(t.stream, m)
+	t.unsaved++
+}
+
+// with has a change made in the same transaction as the next commit.
+func (t *turn) with(change func(*life.Tx) error) { t.pending = append(t.pending, change) }
+
+// commit stores what the turn has added since the last one, all or nothing.
+func (t *turn) commit() error {
+	fresh := t.stream[len(t.stream)-t.unsaved:]
+	var spoken []int
+	err := t.Home.Life.Write(func(tx *life.Tx) error {
+		for i := range fresh {
+			if fresh[i].ID == 0 && fresh[i].Spoken() {
+				spoken = append(spoken, i)
+			}
+			if err := tx.Place(&fresh[i]); err != nil {
+				return err
+			}
+		}
+		for _, change := range t.pending {
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		return tx.Progressed(t.thread.Name)
+	})
+	if err != nil {
+		return err
+	}
+	for _, i := range spoken {
+		t.emit(Event{Type: Stored, Said: new(fresh[i])})
+	}
+	t.unsaved, t.pending = 0, nil
+	return nil
+}
+
+// settle commits the end of the turn.
+func (t *turn) settle() error {
+	for _, use := range t.uses() {
+		t.with(func(tx *life.Tx) error { return tx.RecordUse(use.Use) })
+	}
+	t.with(func(tx *life.Tx) error { return tx.Settle(t.thread.Name) })
+	return t.commit()
+}
+
+func (t *turn) emit(event Event) {
+	event.Thread, event.Heard = t.thread.Name, t.heard
+	t.Emit(event)
+}
+
+func (t *turn) enter(stage string) {
+	t.Log.Debug("stage", "thread", t.thread.Name, "stage", stage)
+	t.emit(Event{Type: Stage, Stage: stage})
+}
+
+// whole returns the part of her context that she sees in full.
+func (t *turn) whole() []life.Message {
+	from := slices.IndexFunc(t.stream, func(m life.Message) bool { return m.Seq > t.thread.Whole })
+	if from < 0 {
+		return nil
+	}
+	return t.stream[from:]
+}
+
+// marked reports whether her context holds outside text.
+func (t *turn) marked() bool {
+	return slices.ContainsFunc(t.whole(), func(m life.Message) bool { return m.Outside() })
+}
+
+// lastWords returns the person's latest message, or a zero one.
+func lastWords(stream []life.Message) life.Message {
+	for _, m := range slices.Backward(stream) {
+		if m.Role == life.Person {
+			return m
+		}
+	}
+	return life.Message{}
+}

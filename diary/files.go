@@ -1,0 +1,95 @@
+package diary
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"eternego/home"
+	"eternego/home/disk"
+	"eternego/home/secrets"
+)
+
+const lifeMember = "home/" + home.LifeFile
+
+// file is something of hers that goes into the diary.
+type file struct {
+	name   string // in the entry
+	folder disk.Folder
+	path   string // in folder
+	stamp  stamp
+}
+
+// stamp tells without reading a file that it has not changed.
+type stamp struct{ Size, Modified int64 }
+
+func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
+
+// read copies the file to the writer that begin returns for it, and returns its hash.
+func (f file) read(ctx context.Context, begin func(fs.FileInfo) (io.Writer, error)) (hash string, err error) {
+	source, err := os.OpenInRoot(string(f.folder), f.path)
+	if err != nil {
+		return "", err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return "", err
+	}
+	w, err := begin(info)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	if _, err = io.CopyN(io.MultiWriter(w, sum), interruptible{ctx, source}, info.Size()); errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%s shrank while it was being read", f.name)
+	}
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+func (f file) hash(ctx context.Context) (string, error) {
+	return f.read(ctx, func(fs.FileInfo) (io.Writer, error) { return io.Discard, nil })
+}
+
+// gather lists her files but life.db: her home, her secrets and those of the
+// installation's that she refers to, and her workspace if that is asked for.
+func gather(h *home.Home, config home.Config, workspace bool) ([]file, error) {
+	folders := map[string]disk.Folder{"home/": h.Files, "secrets/": h.Secrets.Own}
+	if workspace {
+		folders["workspace/"] = h.Workspace
+	}
+	var files []file
+	for prefix, folder := range folders {
+		err := folder.In(func(root *os.Root) error {
+			return fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
+				if err != nil || disk.IsPartial(path) || strings.HasPrefix(prefix+path, lifeMember) {
+					return err
+				}
+				// A link that leads out of the folder is nothing of hers.
+				if info, err := root.Stat(path); err == nil && info.Mode().IsRegular() {
+					files = append(files, file{prefix + path, folder, path, stampOf(info)})
+				}
+				return nil
+			})
+		})
+		if _, missing := os.Stat(string(folder)); err != nil && missing == nil {
+			return nil, err
+		}
+	}
+	for _, organ := range config.Organs() {
+		name, ok := secrets.Name(organ.APIKey)
+		info, err := os.Stat(h.Secrets.Shared.Path(name))
+		if ok && err == nil && !slices.ContainsFunc(files, func(f file) bool { return f.name == "secrets/"+name }) {
+			files = append(files, file{"secrets/" + name, h.Secrets.Shared, name, stampOf(info)})
+		}
+	}
+	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.name, b.name) })
+	return files, nil
+}

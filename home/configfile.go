@@ -1,0 +1,107 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"eternego/home/disk"
+	"eternego/home/secrets"
+)
+
+// Config returns her settings. When config.json cannot be used the error says
+// why, and the Config is the last good one, or has no Name if there never was one.
+func (h *Home) Config() (Config, error) { return h.config.Get(h, h.loadConfig) }
+
+func (h *Home) loadConfig() (Config, error) {
+	path := h.Files.Path(configFile)
+	good, _ := h.Cache.ReadText(configFile)
+	text, err := h.Files.ReadText(configFile)
+	var config Config
+	if err == nil {
+		config, err = parseConfig(path, text)
+	}
+	if err == nil {
+		text, err = h.hideKeys(&config, text)
+	}
+	if err != nil {
+		if config.Format > configFormat {
+			return Config{}, err
+		}
+		last, _ := parseConfig(path, good)
+		return last, err
+	}
+	if text != good {
+		_ = h.Cache.Write(configFile, []byte(text)) // a full disk must not cost her a config that reads well
+	}
+	return config, nil
+}
+
+func parseConfig(path, text string) (Config, error) {
+	if strings.TrimSpace(text) == "" {
+		return Config{}, fmt.Errorf("%s is missing or empty; put it back, or restore her from her diary", path)
+	}
+	config := DefaultConfig()
+	err := disk.ParseJSON(path, text, &config)
+	if config.Format > configFormat {
+		return Config{Format: config.Format}, fmt.Errorf("%s was written by a newer eternego; upgrade eternego to open it", path)
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	if bad, ok := errors.AsType[*BadSetting](config.Check()); ok {
+		return Config{}, disk.MistakeAt(path, text, bad.Key, bad.Error())
+	}
+	return config, nil
+}
+
+// hideKeys moves a key that was pasted into config.json to her secrets, since she can read her home.
+func (h *Home) hideKeys(config *Config, text string) (string, error) {
+	hidden := text
+	for slot, organ := range config.Organs() {
+		if _, isRef := secrets.Name(organ.APIKey); isRef || organ.APIKey == "" {
+			continue
+		}
+		pasted := regexp.MustCompile(`(?i:("api_key"\s*:\s*))` + regexp.QuoteMeta(strconv.Quote(organ.APIKey)))
+		if err := h.SetKey(slot, organ, organ.APIKey); err != nil {
+			return "", err
+		}
+		hidden = pasted.ReplaceAllString(hidden, `${1}"$`+organ.APIKey+`"`) // "$$" stands for the reference's "$"
+	}
+	if hidden == text {
+		return text, nil
+	}
+	return hidden, h.Files.Write(configFile, []byte(hidden))
+}
+
+// SetKey stores key as a secret of hers and points organ at it.
+func (h *Home) SetKey(slot string, organ *Organ, key string) (err error) {
+	organ.APIKey, err = h.Secrets.Set("providers/"+slot+"/apiKey", key)
+	return err
+}
+
+// ChangeConfig stores what change makes of her settings. A config.json that does not parse is left as it is.
+func (h *Home) ChangeConfig(change func(*Config) error) error {
+	h.Changing.Lock()
+	defer h.Changing.Unlock()
+	h.Edited()
+	config, err := h.Config()
+	if err == nil {
+		err = change(&config)
+	}
+	if err != nil {
+		return err
+	}
+	return h.SaveConfig(config)
+}
+
+// SaveConfig replaces config.json with a config that passes Check.
+func (h *Home) SaveConfig(config Config) error {
+	if err := config.Check(); err != nil {
+		return err
+	}
+	defer h.Edited()
+	return errors.Join(h.Files.WriteJSON(configFile, config), h.Cache.WriteJSON(configFile, config))
+}

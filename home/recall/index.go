@@ -1,0 +1,197 @@
+// Package recall finds what she heard, said or wrote down, with no model. Its
+// index follows her record from the cache, and can be deleted at any time.
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"eternego/home/disk"
+	"eternego/home/life"
+	"eternego/home/sqlite"
+)
+
+const (
+	indexFile = "index.db"
+	// version changes whenever the schema or the making of terms does; the index is then built anew.
+	version = 1
+	batch   = 2000
+)
+
+// A line is a searchable message. Lines are numbered without gaps, so that
+// n-1 and n+1 are a line's neighbours however many tool calls lay between.
+const schema = `
+CREATE TABLE lines (n INTEGER PRIMARY KEY, message INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,
+  length INTEGER NOT NULL, role TEXT NOT NULL, speaker TEXT NOT NULL, thread TEXT NOT NULL, asks INTEGER NOT NULL) STRICT;
+CREATE INDEX lines_by_time ON lines (time);
+CREATE VIRTUAL TABLE terms USING fts5(text, content='', detail=none, columnsize=0, tokenize='ascii');
+CREATE TABLE speakers (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TABLE progress (message INTEGER NOT NULL) STRICT;
+INSERT INTO progress VALUES (0);`
+
+// Index is one persona's search index.
+type Index struct {
+	cache disk.Folder
+	life  *life.DB
+
+	mu      sync.Mutex // held for each step of indexing or searching
+	db      *sqlite.DB // nil until first used
+	indexed int64      // the id of the last message looked at
+	closed  bool
+}
+
+// Open returns the index of record, kept in cache. It opens nothing yet.
+func Open(cache disk.Folder, record *life.DB) *Index { return &Index{cache: cache, life: record} }
+
+// Close waits for the step under way and closes the index for good.
+func (x *Index) Close() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.closed = true
+	return x.release()
+}
+
+func (x *Index) release() error {
+	if x.db == nil {
+		return nil
+	}
+	defer func() { x.db = nil }()
+	return x.db.Close()
+}
+
+func (x *Index) discard() error {
+	return errors.Join(x.release(), x.cache.Remove(indexFile), x.cache.Remove(indexFile+"-wal"), x.cache.Remove(indexFile+"-shm"))
+}
+
+func (x *Index) connect() {
+	x.db = sqlite.Open(x.cache.Path(indexFile), "journal_mode(WAL)", "synchronous(NORMAL)")
+}
+
+// open keeps an index that fits this release and this record, and otherwise starts one.
+func (x *Index) open() error {
+	newest, err := x.life.Newest()
+	if err != nil {
+		return err
+	}
+	x.connect()
+	if found, err := sqlite.One(x.db, sqlite.Value[int], "PRAGMA user_version"); err == nil && found == version {
+		if x.indexed, err = sqlite.One(x.db, sqlite.Value[int64], "SELECT message FROM progress"); err == nil && x.indexed <= newest {
+			return nil
+		}
+	}
+	if err := errors.Join(x.discard(), x.cache.Make(), os.WriteFile(x.cache.Path(indexFile), nil, 0o600)); err != nil {
+		return err
+	}
+	x.connect()
+	x.indexed = 0
+	err = x.db.Write(func(tx *sqlite.Tx) error {
+		return tx.Script(fmt.Sprintf("%s PRAGMA user_version = %d", schema, version))
+	})
+	if err != nil {
+		return errors.Join(err, x.discard())
+	}
+	return nil
+}
+
+// step runs use on the open index. One that turns out damaged is dropped, and the next step starts afresh.
+func (x *Index) step(use func() error) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed {
+		return os.ErrClosed
+	}
+	if x.db == nil {
+		if err := x.open(); err != nil {
+			return err
+		}
+	}
+	err := use()
+	if _, gone := os.Stat(x.cache.Path(indexFile)); err != nil && (sqlite.Damaged(err) || gone != nil) {
+		return errors.Join(err, errDropped, x.discard())
+	}
+	return err
+}
+
+var errDropped = errors.New("the search index was damaged and will be built anew")
+
+// CatchUp indexes all that her record holds.
+func (x *Index) CatchUp(ctx context.Context) error {
+	newest, err := x.life.Newest()
+	if err != nil {
+		return err
+	}
+	return x.catchUpTo(ctx, newest)
+}
+
+func (x *Index) catchUpTo(ctx context.Context, id int64) error {
+	for done := false; !done; {
+		err := x.step(func() (err error) {
+			if done = x.indexed >= id; done {
+				return nil
+			}
+			return x.indexBatch(id)
+		})
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func searchable(m *life.Message) bool {
+	return m.Role == life.Note || m.Spoken() && !m.Report && !m.Given
+}
+
+func (x *Index) indexBatch(upTo int64) error {
+	messages, err := x.life.Between(x.indexed, upTo, batch)
+	if err != nil {
+		return err
+	}
+	if len(messages) == batch {
+		upTo = messages[batch-1].ID
+	}
+	stems, speakers := stemmer{}, map[string]bool{"": true}
+	err = x.db.Write(func(tx *sqlite.Tx) error {
+		for _, m := range messages {
+			if !searchable(&m) {
+				continue
+			}
+			speaker := ""
+			if m.Role != life.Note {
+				speaker = Fold(m.Name)
+			}
+			if !speakers[speaker] {
+				speakers[speaker] = true
+				if err := tx.Exec("INSERT OR IGNORE INTO speakers VALUES (?)", speaker); err != nil {
+					return err
+				}
+			}
+			if err := addLine(tx, &m, speaker, stems); err != nil {
+				return err
+			}
+		}
+		return tx.Exec("UPDATE progress SET message = ?", upTo)
+	})
+	if err == nil {
+		x.indexed = upTo
+	}
+	return err
+}
+
+func addLine(tx *sqlite.Tx, m *life.Message, speaker string, stems stemmer) error {
+	n, err := tx.Insert("INSERT INTO lines (message, time, length, role, speaker, thread, asks) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		m.ID, m.Time.UnixMilli(), utf8.RuneCountInString(m.Text), string(m.Role), speaker, m.Thread, strings.ContainsAny(m.Text, "?？"))
+	if err != nil {
+		return err
+	}
+	terms := words(m.Text + "\n" + m.Attached)
+	for i, word := range terms {
+		terms[i] = stems.stem(word)
+	}
+	return tx.Exec("INSERT INTO terms (rowid, text) VALUES (?, ?)", n, strings.Join(terms, " "))
+}

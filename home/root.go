@@ -1,0 +1,102 @@
+// Package home is what is on disk: the root, and in it each persona's config,
+// identity files, record and secrets.
+package home
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"eternego/home/disk"
+)
+
+// Root is the folder that holds one installation.
+type Root struct{ disk.Folder }
+
+// FindRoot opens $ETERNEGO_HOME, or else ~/.eternego.
+func FindRoot() (Root, error) {
+	if dir := os.Getenv("ETERNEGO_HOME"); dir != "" {
+		return OpenRoot(dir)
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return Root{}, fmt.Errorf("there is no home folder (%w); set ETERNEGO_HOME to the folder that eternego should use", err)
+	}
+	return OpenRoot(filepath.Join(user, ".eternego"))
+}
+
+// OpenRoot creates dir if need be and makes it private. The Root's path has no
+// symbolic link in it, so paths can be compared with it.
+func OpenRoot(dir string) (Root, error) {
+	path, err := filepath.Abs(dir)
+	if err == nil {
+		err = disk.Folder(path).Sub("personas").Make()
+	}
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err == nil {
+		err = os.Chmod(path, 0o700)
+	}
+	if err != nil {
+		return Root{}, fmt.Errorf("%s cannot be used (%w); set ETERNEGO_HOME to a folder of your own", dir, err)
+	}
+	return Root{disk.Folder(path)}, nil
+}
+
+// Personas is the folder with one folder for each persona.
+func (r Root) Personas() disk.Folder { return r.Sub("personas") }
+
+// Diary is where a persona's diary lies. It outlives her.
+func (r Root) Diary(id string) disk.Folder { return r.Sub("diary", id) }
+
+// LogFile is where the daemon logs.
+func (r Root) LogFile() string { return r.Path("logs", "eternego.log") }
+
+// IDs lists the personas that live here.
+func (r Root) IDs() ([]string, error) {
+	entries, err := r.Personas().List(".")
+	var ids []string
+	for _, entry := range entries {
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, err
+}
+
+// Token returns the API's token, or "" before any owner has made one.
+func (r Root) Token() (string, error) {
+	token, err := r.ReadText("token")
+	return strings.TrimSpace(token), err
+}
+
+// EnsureToken returns the token, making one if need be. The caller owns the root.
+func (r Root) EnsureToken() (string, error) {
+	token, err := r.Token()
+	if err != nil || token != "" {
+		return token, err
+	}
+	token = rand.Text() + rand.Text()
+	return token, r.Write("token", []byte(token))
+}
+
+// Settings is settings.json: what belongs to the installation and not to a persona.
+type Settings struct {
+	Listen string   `json:"listen,omitempty"`
+	Hosts  []string `json:"hosts,omitempty"` // names under which the panel may be reached, beside loopback
+}
+
+// Settings reads settings.json, which need not exist. With an error come the defaults.
+func (r Root) Settings() (Settings, error) {
+	var settings Settings
+	err := r.ReadJSON("settings.json", &settings)
+	if err != nil {
+		settings = Settings{}
+	}
+	settings.Listen = cmp.Or(settings.Listen, "127.0.0.1:5370")
+	return settings, err
+}

@@ -1,0 +1,5 @@
+package install
+
+import "github.com/kardianos/service"
+
+func newManager(config *service.Config) (manager, error) { return service.New(nil, config) }

@@ -1,0 +1,56 @@
+package organs
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"regexp"
+)
+
+var toolName = regexp.MustCompile(`^[\w-]{1,64}$`)
+
+// wellFormed makes every call safe to store and to send back: an id of its own,
+// a legal name, and arguments that are one JSON object.
+type wellFormed struct{ Organ }
+
+func (w wellFormed) Ask(ctx context.Context, request Request, hear func(Delta)) (Reply, error) {
+	reply, err := w.Organ.Ask(ctx, request, hear)
+	if request.SpeakOnly {
+		reply.Calls = nil
+	}
+	repair(&request, &reply)
+	return reply, err
+}
+
+func repair(request *Request, reply *Reply) {
+	if len(reply.Calls) == 0 {
+		return
+	}
+	taken := map[string]bool{"": true}
+	for _, message := range request.Messages {
+		taken[message.Answers.ID] = true
+	}
+	for i := range reply.Calls {
+		call := &reply.Calls[i]
+		if taken[call.ID] {
+			call.ID = rand.Text()[:9] // the one form that every server accepts
+		}
+		taken[call.ID] = true
+		if !toolName.MatchString(call.Name) {
+			call.Name, call.Broken = "unknown", "that is not the name of a tool"
+		}
+		var args bytes.Buffer
+		whole := json.Compact(&args, call.Args) == nil && args.Bytes()[0] == '{'
+		switch blank := len(bytes.TrimSpace(call.Args)) == 0; {
+		case whole:
+			call.Args = args.Bytes()
+			continue
+		case reply.Cut:
+			call.Broken = "your output limit cut the arguments off; make the call again with less in it, in several calls if need be"
+		case !blank:
+			call.Broken = "the arguments are not one valid JSON object; make the call again"
+		}
+		call.Args = json.RawMessage("{}")
+	}
+}

@@ -1,0 +1,230 @@
+package organs
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	thinkOpen  = "<think>"
+	thinkClose = "</think>"
+	callOpen   = "<tool_call>"
+	callClose  = "</tool_call>"
+)
+
+// spoken keeps out of her speech what some models write into it: their
+// thinking between tags, and tool calls as text.
+type spoken struct{ Organ }
+
+func (s spoken) Ask(ctx context.Context, request Request, hear func(Delta)) (Reply, error) {
+	f := &speechFilter{hear: hear, tools: request.Tools, structured: request.Schema != nil}
+	reply, err := s.Organ.Ask(ctx, request, func(delta Delta) {
+		if delta.Thinking {
+			hear(delta)
+		} else {
+			f.write(delta.Text)
+		}
+	})
+	if err != nil {
+		return reply, err
+	}
+	written := f.finish()
+	if reply.Text = f.said.String(); len(reply.Calls) == 0 {
+		reply.Calls = written
+	}
+	return reply, nil
+}
+
+// speechFilter gives the same result however the text is cut into pieces.
+type speechFilter struct {
+	hear       func(Delta)
+	tools      []Tool
+	structured bool // the answer is JSON, in which no tag means anything
+
+	said     strings.Builder
+	space    string          // held back, so that speech neither begins nor ends with it
+	pending  string          // may be the start of a tag
+	held     strings.Builder // may be a call; known only at the end
+	holding  bool
+	thinking bool
+	thought  bool // a block of thinking has ended
+	quoting  quoting
+}
+
+func (f *speechFilter) write(text string) {
+	text, f.pending = f.pending+text, ""
+	for text != "" {
+		switch {
+		case f.holding:
+			f.held.WriteString(text)
+			return
+		case f.thinking:
+			text = f.think(text)
+		default:
+			text = f.speak(text)
+		}
+	}
+}
+
+// think passes on thought up to its closing tag, and returns what follows.
+func (f *speechFilter) think(text string) string {
+	thought, rest, closed := strings.Cut(text, thinkClose)
+	if at := strings.LastIndexByte(text, '<'); !closed && at >= 0 && strings.HasPrefix(thinkClose, text[at:]) {
+		thought, f.pending = text[:at], text[at:]
+	}
+	if thought != "" {
+		f.hear(Delta{Text: thought, Thinking: true})
+	}
+	f.thinking, f.thought = !closed, true
+	return rest
+}
+
+// speak passes on speech up to the next thing that may be a tag, and returns what follows.
+func (f *speechFilter) speak(text string) string {
+	if f.said.Len() == 0 {
+		if text = strings.TrimLeft(text, " \t\r\n"); text == "" {
+			return ""
+		}
+		if len(f.tools) > 0 && text[0] == '{' {
+			f.holding = true
+			return text
+		}
+	}
+	if at := strings.IndexByte(text, '<'); at != 0 {
+		if at < 0 {
+			at = len(text)
+		}
+		f.say(text[:at])
+		return text[at:]
+	}
+	tags := []string{thinkOpen, thinkClose, callOpen}
+	switch {
+	case f.quoting.inside() || f.structured && f.said.Len() > 0:
+	case strings.HasPrefix(text, thinkOpen):
+		f.thinking = true
+		return text[len(thinkOpen):]
+	case strings.HasPrefix(text, thinkClose) && !f.thought: // the model's template opened the block
+		if f.said.Len() > 0 {
+			f.hear(Delta{Restart: true})
+			f.hear(Delta{Text: f.said.String(), Thinking: true})
+		}
+		f.said.Reset()
+		f.space, f.thought, f.quoting = "", true, quoting{}
+		return text[len(thinkClose):]
+	case strings.HasPrefix(text, callOpen) && len(f.tools) > 0:
+		f.holding = true
+		return text
+	case slices.ContainsFunc(tags, func(tag string) bool { return len(text) < len(tag) && strings.HasPrefix(tag, text) }):
+		f.pending = text
+		return ""
+	}
+	f.say("<")
+	return text[1:]
+}
+
+func (f *speechFilter) say(text string) {
+	f.quoting.read(text)
+	words := strings.TrimRight(text, " \t\r\n")
+	if words != "" {
+		f.said.WriteString(f.space + words)
+		f.hear(Delta{Text: f.space + words})
+		f.space = ""
+	}
+	f.space += text[len(words):]
+}
+
+// finish returns the calls that were written as text, and says whatever else was held.
+func (f *speechFilter) finish() []Call {
+	if f.thinking {
+		f.hear(Delta{Text: f.pending, Thinking: true})
+		return nil
+	}
+	calls := writtenCalls(f.held.String(), f.tools)
+	if calls == nil {
+		f.say(f.pending + f.held.String())
+	}
+	for i := range calls {
+		if f.said.Len() > 0 { // after other words it may be an example
+			calls[i].Broken = "you wrote this call as text inside a message; if you meant it, make the call by itself"
+		}
+	}
+	return calls
+}
+
+var calledName = regexp.MustCompile(`^\{\s*"name"\s*:\s*"([\w-]+)"`)
+
+// writtenCalls reads text that is nothing but calls, or returns nil.
+func writtenCalls(text string, tools []Tool) (calls []Call) {
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		var tagged bool
+		text, tagged = strings.CutPrefix(text, callOpen)
+		text = strings.TrimSpace(text)
+		var written struct {
+			Name                  string
+			Arguments, Parameters json.RawMessage
+		}
+		decoder := json.NewDecoder(strings.NewReader(text))
+		err := decoder.Decode(&written)
+		if match := calledName.FindStringSubmatch(text); err != nil && match != nil {
+			written.Name = match[1]
+		}
+		if !tagged && !slices.ContainsFunc(tools, func(tool Tool) bool { return tool.Name == written.Name }) {
+			return nil
+		}
+		if err != nil {
+			return append(calls, Call{Name: written.Name, Args: json.RawMessage("?")})
+		}
+		if written.Arguments == nil {
+			written.Arguments = written.Parameters
+		}
+		calls = append(calls, Call{Name: written.Name, Args: written.Arguments})
+		text = strings.TrimPrefix(strings.TrimSpace(text[decoder.InputOffset():]), callClose)
+	}
+	return calls
+}
+
+// quoting follows Markdown far enough to tell whether the next character is quoted.
+type quoting struct {
+	ticks, open int  // backticks just read; how many opened the code that we are in
+	midLine     bool // something stands on this line
+	blockquote  bool
+	last        byte
+}
+
+func (q *quoting) read(text string) {
+	for i := range len(text) {
+		q.last = text[i]
+		if q.last == '`' {
+			q.ticks++
+			continue
+		}
+		q.open, q.ticks = q.code(), 0
+		switch {
+		case q.last == '\n':
+			q.midLine, q.blockquote = false, false
+			if q.open < 3 {
+				q.open = 0
+			}
+		case q.last != ' ' && !q.midLine:
+			q.midLine, q.blockquote = true, q.last == '>'
+		}
+	}
+}
+
+func (q *quoting) code() int {
+	switch {
+	case q.open == 0:
+		return q.ticks
+	case q.ticks >= q.open:
+		return 0
+	default:
+		return q.open
+	}
+}
+
+func (q *quoting) inside() bool {
+	return q.code() > 0 || q.blockquote || q.last == '"' || q.last == '\''
+}

@@ -1,0 +1,140 @@
+package organs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A model on the person's own hardware may read a long prompt for minutes before its first word.
+const (
+	localSilence  = 10 * time.Minute
+	remoteSilence = 2 * time.Minute
+	maxAnswer     = 256 << 20 // bytes on the wire; each token costs a few hundred
+)
+
+// Client returns the HTTP client that a provider hands to its SDK. It sends the
+// key to no other address, turns a failing status into a *Fault while the body
+// is at hand, and gives up on a stream that goes silent.
+func (c Config) Client() *http.Client { return &http.Client{Transport: wire{c}} }
+
+type wire struct{ Config }
+
+func (w wire) silence(host string) time.Duration {
+	ip := net.ParseIP(host)
+	switch {
+	case w.Silence > 0:
+		return w.Silence
+	case w.Provider == "ollama" || host == "localhost" || ip.IsLoopback() || ip.IsPrivate():
+		return localSilence
+	default:
+		return remoteSilence
+	}
+}
+
+func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancelCause(request.Context())
+	body := &watchedBody{ctx: ctx, cancel: cancel, silence: w.silence(request.URL.Hostname())}
+	body.timer = time.AfterFunc(body.silence, func() {
+		cancel(w.Fault(ErrPassing, "%s said nothing for %v; look at that server, or raise her silence_timeout if it is only slow", w.URL, body.silence))
+	})
+	request = request.Clone(ctx)
+	if w.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+string(w.Key))
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		defer body.stop()
+		return nil, body.explain(err)
+	}
+	body.source, body.limited = response.Body, io.LimitReader(response.Body, maxAnswer)
+	response.Body = body
+	if response.StatusCode < http.StatusMultipleChoices {
+		if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+			return nil, errors.Join(w.NotAServer(), body.Close())
+		}
+		return response, nil
+	}
+	defer body.Close()
+	said, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // the status alone will do
+	fault := w.Refusal(response.StatusCode, Complaint(said))
+	fault.RetryAfter = retryAfter(response.Header.Get("Retry-After"))
+	return nil, fault
+}
+
+// Complaint returns the words of an error body, with its code and type if it has them.
+func Complaint(body []byte) string {
+	var plain struct{ Error string }
+	if json.Unmarshal(body, &plain) == nil && plain.Error != "" {
+		return plain.Error
+	}
+	var rich struct {
+		Error struct {
+			Message    string
+			Code, Type any
+		}
+	}
+	if json.Unmarshal(body, &rich) != nil || rich.Error.Message == "" {
+		return string(body)
+	}
+	said := rich.Error.Message
+	for _, label := range []any{rich.Error.Code, rich.Error.Type} {
+		if label, ok := label.(string); ok && label != "" && !strings.Contains(said, label) {
+			said += ", " + label
+		}
+	}
+	return said
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil {
+		return time.Duration(min(seconds, 86400) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return time.Until(at)
+	}
+	return 0
+}
+
+// watchedBody ends its request when no byte has come for too long.
+type watchedBody struct {
+	source  io.Closer
+	limited io.Reader
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	silence time.Duration
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	n, err := b.limited.Read(p)
+	b.timer.Reset(b.silence)
+	return n, b.explain(err)
+}
+
+func (b *watchedBody) explain(err error) error {
+	if cause := context.Cause(b.ctx); err != nil && errors.Is(cause, ErrPassing) {
+		return cause
+	}
+	return err
+}
+
+// Close waits a moment for the end of a stream that an SDK left at its last
+// event, so that the connection serves the next call too.
+func (b *watchedBody) Close() error {
+	defer b.stop()
+	b.timer.Reset(20 * time.Millisecond)
+	_, _ = io.CopyN(io.Discard, b.limited, 1024)
+	return b.source.Close()
+}
+
+func (b *watchedBody) stop() {
+	b.timer.Stop()
+	b.cancel(nil)
+}

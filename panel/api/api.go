@@ -1,0 +1,190 @@
+// Package api is the JSON API. Each route is typed once, and /openapi.json is made from those types.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"eternego/persona"
+)
+
+// Options is what the API is given.
+type Options struct {
+	Roster  *persona.Roster
+	Version string
+	Link    func() string // makes a sign-in link
+	Stop    func()        // stops the daemon
+}
+
+type routes struct {
+	Options
+	api huma.API
+}
+
+// Register adds every route of the API to mux.
+func Register(mux *http.ServeMux, options Options) {
+	plainErrors()
+	config := huma.DefaultConfig("eternego", options.Version)
+	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	r := &routes{options, humago.New(mux, config)}
+	r.daemon()
+	r.roster()
+	r.lifecycle()
+	r.talk()
+	r.permissions()
+	r.diary()
+	r.openAI()
+	for _, prefix := range []string{"/api/", "/v1/"} {
+		mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {
+			Refuse(w, http.StatusNotFound, "there is no such route for that method; /openapi.json lists them")
+		})
+	}
+}
+
+// Problem is the body of every error.
+type Problem struct {
+	Detail string `json:"detail" doc:"A sentence that names the cause and the cure."`
+	status int
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus makes a Problem a huma.StatusError.
+func (p *Problem) GetStatus() int { return p.status }
+
+// plainErrors has huma's own refusals take the form of ours. huma keeps that choice in a variable.
+var plainErrors = sync.OnceFunc(func() {
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		var details []string
+		for _, cause := range causes {
+			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok { // without its value, which may be a key
+				details = append(details, strings.TrimSuffix(detail.Message+" at "+detail.Location, " at "))
+			}
+		}
+		if len(details) > 0 {
+			message = "the request does not fit (" + strings.Join(details[:min(len(details), 3)], "; ") + ")"
+		}
+		return &Problem{message + "; /openapi.json describes this route", status}
+	}
+})
+
+func problem(err error) *Problem {
+	if known, ok := errors.AsType[*Problem](err); ok {
+		return known
+	}
+	status := http.StatusInternalServerError
+	switch {
+	case errors.Is(err, persona.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, persona.ErrConflict):
+		status = http.StatusConflict
+	case errors.Is(err, persona.ErrInvalid):
+		status = http.StatusBadRequest
+	}
+	return &Problem{strings.ReplaceAll(err.Error(), "\n", "; "), status}
+}
+
+// WriteJSON answers with v.
+func WriteJSON(w http.ResponseWriter, status int, v any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(v) // a caller that has gone needs no answer
+}
+
+// Refuse answers with a Problem.
+func Refuse(w http.ResponseWriter, status int, sentence string) {
+	WriteJSON(w, status, Problem{Detail: sentence})
+}
+
+// Fail answers with the Problem that err amounts to.
+func Fail(w http.ResponseWriter, err error) { WriteJSON(w, problem(err).status, problem(err)) }
+
+type body[T any] struct{ Body T }
+
+// maxBody holds the largest message with the largest attachment, as JSON writes them.
+const maxBody = 3 * (persona.MaxMessage + persona.MaxAttached)
+
+func operation(route, summary string) huma.Operation {
+	method, path, _ := strings.Cut(route, " ")
+	op := huma.Operation{Method: method, Path: path, Summary: summary, OperationID: huma.GenerateOperationID(method, path, struct{}{}), BodyReadTimeout: time.Minute}
+	if strings.HasSuffix(path, "/read") || strings.HasSuffix(path, "/turn") || strings.HasSuffix(path, "/completions") {
+		op.MaxBodyBytes = maxBody
+	}
+	return op
+}
+
+// handle adds a route that answers with JSON.
+func handle[I, O any](r *routes, route, summary string, run func(context.Context, *I) (O, error)) {
+	huma.Register(r.api, operation(route, summary), func(ctx context.Context, in *I) (*body[O], error) {
+		out, err := run(ctx, in)
+		if err != nil {
+			return nil, problem(err)
+		}
+		return &body[O]{out}, nil
+	})
+}
+
+// handleRaw adds a route that writes its own answer. If run fails before it has written, the error is the answer.
+func handleRaw[I any](r *routes, route, summary string, run func(context.Context, *I, http.ResponseWriter) error) {
+	huma.Register(r.api, operation(route, summary), func(ctx context.Context, in *I) (*huma.StreamResponse, error) {
+		return &huma.StreamResponse{Body: func(stream huma.Context) {
+			_, w := humago.Unwrap(stream)
+			if err := run(ctx, in, w); err != nil && w.Header().Get("Content-Type") == "" {
+				Fail(w, err)
+			} else if err != nil {
+				panic(http.ErrAbortHandler) // so that a part is not taken for the whole
+			}
+		}}, nil
+	})
+}
+
+// Who names a persona in a path.
+type Who struct {
+	ID string `path:"id" doc:"Her id, her name in any letter case, or - for the only persona."`
+}
+
+func (w Who) who() string { return w.ID }
+
+type with[T any] struct {
+	Who
+	Body T
+}
+
+// hers adds a route below /api/persona/{id}.
+func hers[I interface{ who() string }, O any](r *routes, route, summary string, run func(context.Context, *persona.Persona, *I) (O, error)) {
+	method, path, _ := strings.Cut(route, " ")
+	handle(r, method+" /api/persona/{id}"+path, summary, func(ctx context.Context, in *I) (none O, err error) {
+		p, err := r.Roster.Find((*in).who())
+		if err != nil {
+			return none, err
+		}
+		return run(ctx, p, in)
+	})
+}
+
+// hersRaw is hers for a route that writes its own answer.
+func hersRaw[I interface{ who() string }](r *routes, route, summary string, run func(context.Context, *persona.Persona, *I, http.ResponseWriter) error) {
+	method, path, _ := strings.Cut(route, " ")
+	handleRaw(r, method+" /api/persona/{id}"+path, summary, func(ctx context.Context, in *I, w http.ResponseWriter) error {
+		p, err := r.Roster.Find((*in).who())
+		if err != nil {
+			return err
+		}
+		return run(ctx, p, in, w)
+	})
+}
+
+// Done is the answer of a route that only acts.
+type Done struct {
+	Status string `json:"status"`
+}

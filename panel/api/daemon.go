@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"eternego/organs"
+	"eternego/organs/providers"
+)
+
+// Health is the answer of /healthz.
+type Health struct {
+	Status string `json:"status"`
+	PID    int    `json:"pid"`
+}
+
+// Link signs one browser in, within ten minutes.
+type Link struct {
+	Path string `json:"path"`
+}
+
+// Provider is where a provider is by default.
+type Provider struct {
+	URL string `json:"url"`
+}
+
+// ServerAddress names a model server.
+type ServerAddress struct {
+	Provider string `json:"provider,omitempty"`
+	URL      string `json:"url,omitempty"`
+	APIKey   string `json:"api_key,omitempty"`
+}
+
+func (r *routes) daemon() {
+	handle(r, "POST /api/link", "Make a link that signs a browser in", func(context.Context, *struct{}) (Link, error) {
+		return Link{r.Link()}, nil
+	})
+	handle(r, "POST /api/shutdown", "Stop the daemon", func(context.Context, *struct{}) (Done, error) {
+		r.Stop()
+		return Done{"stopping"}, nil
+	})
+	handle(r, "GET /api/config/providers", "List the providers", func(context.Context, *struct{}) (map[string]Provider, error) {
+		all := map[string]Provider{}
+		for _, kind := range providers.Kinds() {
+			all[kind.Name] = Provider{kind.Local[0]}
+		}
+		all["local"] = all["ollama"]
+		return all, nil
+	})
+	handle(r, "GET /api/config/servers", "Find model servers on this machine", func(ctx context.Context, _ *struct{}) ([]providers.Server, error) {
+		return providers.Find(ctx, providers.Kinds()), nil
+	})
+	handle(r, "POST /api/config/models", "List one server's models", func(ctx context.Context, in *body[ServerAddress]) (providers.Server, error) {
+		server, err := providers.List(ctx, organs.Config{Provider: in.Body.Provider, URL: in.Body.URL, Key: organs.Secret(in.Body.APIKey)})
+		if err != nil {
+			return server, &Problem{err.Error(), http.StatusBadRequest}
+		}
+		return server, nil
+	})
+}

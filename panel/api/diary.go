@@ -1,0 +1,88 @@
+package api
+
+import (
+	"context"
+	"mime"
+	"net/http"
+	"time"
+
+	"eternego/diary"
+	"eternego/persona"
+)
+
+// Restored is a persona who has come back.
+type Restored struct {
+	Persona Persona   `json:"persona"`
+	Night   time.Time `json:"night"`
+	Notes   []string  `json:"notes,omitempty"`
+}
+
+// Diary is her diary's folder and entries, oldest first.
+type Diary struct {
+	Folder  string        `json:"folder"`
+	Entries []diary.Entry `json:"entries"`
+}
+
+// Phrase is a recovery phrase.
+type Phrase struct {
+	RecoveryPhrase string `json:"recovery_phrase"`
+	Warning        string `json:"warning,omitempty"`
+}
+
+func (r *routes) diary() {
+	handle(r, "POST /api/persona/migrate", "Restore a persona from her diary's files", r.restore)
+	r.describeForm("/api/persona/migrate", "diary", "phrase", "replace", "night", "model", "provider", "url", "api_key")
+	hers(r, "GET /diary", "List her diary", func(_ context.Context, p *persona.Persona, _ *Who) (Diary, error) {
+		folder, entries, err := p.Diary()
+		return Diary{folder, entries}, err
+	})
+	hers(r, "POST /diary/write", "Write a diary entry now", func(ctx context.Context, p *persona.Persona, _ *Who) (diary.Entry, error) {
+		return p.WriteDiary(ctx)
+	})
+	hers(r, "POST /diary/verify", "Read every entry to its end", func(ctx context.Context, p *persona.Persona, in *with[Phrase]) ([]diary.Verdict, error) {
+		return p.VerifyDiary(ctx, in.Body.RecoveryPhrase)
+	})
+	hers(r, "POST /diary/new-phrase", "Replace her recovery phrase", func(ctx context.Context, p *persona.Persona, _ *Who) (Phrase, error) {
+		phrase, warning, err := p.NewPhrase(ctx)
+		return Phrase{string(phrase), warning}, err
+	})
+	type export struct {
+		Who
+		Workspace bool `query:"workspace"`
+	}
+	hersRaw(r, "GET /export", "Download her as one full diary entry", func(ctx context.Context, p *persona.Persona, in *export, w http.ResponseWriter) error {
+		return p.Export(ctx, in.Workspace, download{w, p.Name() + time.Now().Format("-2006-01-02.age")})
+	})
+}
+
+// download becomes a file to save at its first byte, so that a failure before that is still an error.
+type download struct {
+	w    http.ResponseWriter
+	name string
+}
+
+func (d download) Write(p []byte) (int, error) {
+	if header := d.w.Header(); header.Get("Content-Type") == "" {
+		header.Set("Content-Type", "application/octet-stream")
+		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
+	}
+	return d.w.Write(p)
+}
+
+func (r *routes) restore(ctx context.Context, in *Upload) (out Restored, err error) {
+	err = in.receive(r.Roster.Root.Folder, func(f form) error {
+		if len(f.files) == 0 {
+			return &Problem{"no diary came with the request; send her diary's files in the field diary", http.StatusBadRequest}
+		}
+		back := persona.Return{Path: string(f.folder), Phrase: f.fields["phrase"], Day: f.fields["night"], Replace: f.fields["replace"] == "true"}
+		if mind := (Model{f.fields["model"], f.fields["provider"], f.fields["url"], f.fields["api_key"]}); mind != (Model{}) {
+			back.Thinking = mind.choice()
+		}
+		restored, err := r.Roster.Restore(ctx, back)
+		if err == nil {
+			out = Restored{describe(restored.Status()), restored.Night, restored.Notes}
+		}
+		return err
+	})
+	return out, err
+}

@@ -1,0 +1,234 @@
+package api
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"eternego/cycle"
+	"eternego/home/life"
+	"eternego/persona"
+)
+
+// The types of the OpenAI-compatible routes. Fields that mean nothing to a persona, such as temperature, are accepted and ignored.
+type (
+	openAIModel struct {
+		ID      string `json:"id"`
+		Object  string `json:"object"`
+		Created int64  `json:"created"`
+		OwnedBy string `json:"owned_by"`
+		Name    string `json:"name"`
+	}
+	openAIModels struct {
+		Object string        `json:"object"`
+		Data   []openAIModel `json:"data"`
+	}
+	completionRequest struct {
+		_        struct{}         `additionalProperties:"true"`
+		Model    string           `json:"model" doc:"A persona's id or name."`
+		Messages []requestMessage `json:"messages" minItems:"1" maxItems:"10000"`
+		Stream   bool             `json:"stream,omitempty"`
+		Options  *streamOptions   `json:"stream_options,omitempty"`
+	}
+	streamOptions struct {
+		_            struct{} `additionalProperties:"true"`
+		IncludeUsage bool     `json:"include_usage,omitempty"`
+	}
+	requestMessage struct {
+		_       struct{} `additionalProperties:"true"`
+		Role    string   `json:"role"`
+		Content any      `json:"content,omitempty" doc:"Text, or a list of text parts."`
+	}
+	completion struct {
+		ID      string   `json:"id"`
+		Object  string   `json:"object"`
+		Created int64    `json:"created"`
+		Model   string   `json:"model"`
+		Choices []choice `json:"choices"`
+		Usage   *usage   `json:"usage,omitempty"`
+	}
+	choice struct {
+		Index        int     `json:"index"`
+		Message      *speech `json:"message,omitempty"`
+		Delta        *speech `json:"delta,omitempty"`
+		FinishReason *string `json:"finish_reason"`
+	}
+	speech struct {
+		Role    string `json:"role,omitempty"`
+		Content string `json:"content"`
+	}
+	usage struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+		Total      int `json:"total_tokens"`
+	}
+	completing struct {
+		Thread string `header:"X-Eternego-Thread" doc:"Takes the last user message into this thread, in place of a fresh one."`
+		Body   completionRequest
+	}
+)
+
+func modelOf(p *persona.Persona) openAIModel {
+	config := p.Brief().Config
+	born, _ := time.Parse(time.DateOnly, config.Birthday) // without one she is as old as the epoch
+	return openAIModel{p.ID(), "model", max(0, born.Unix()), "eternego", config.Name}
+}
+
+func (r *routes) openAI() {
+	handle(r, "GET /v1/models", "List the personas as models", func(context.Context, *struct{}) (openAIModels, error) {
+		list := openAIModels{"list", []openAIModel{}}
+		for _, p := range r.Roster.All() {
+			list.Data = append(list.Data, modelOf(p))
+		}
+		return list, nil
+	})
+	handle(r, "GET /v1/models/{id}", "One persona as a model", func(_ context.Context, in *Who) (openAIModel, error) {
+		p, err := r.Roster.Find(in.ID)
+		if err != nil {
+			return openAIModel{}, err
+		}
+		return modelOf(p), nil
+	})
+	handleRaw(r, "POST /v1/chat/completions", "Have a persona answer, as a model would", r.complete)
+}
+
+func (m requestMessage) text() (string, error) {
+	parts, _ := m.Content.([]any)
+	text, _ := m.Content.(string)
+	for _, part := range parts {
+		fields, _ := part.(map[string]any)
+		words, ok := fields["text"].(string)
+		if !ok {
+			return "", &Problem{"she takes only text on this route; send text parts", http.StatusBadRequest}
+		}
+		text = strings.TrimPrefix(text+"\n"+words, "\n")
+	}
+	return text, nil
+}
+
+// words makes the last user message hers to answer, and in a fresh thread the rest its history.
+func (c *completing) words(fresh string) (words persona.Words, err error) {
+	last := -1
+	var all []life.Message
+	for _, m := range c.Body.Messages {
+		text, err := m.text()
+		if err != nil {
+			return words, err
+		}
+		role := map[string]life.Role{"user": life.Person, "assistant": life.Assistant, "system": life.System, "developer": life.System}[m.Role]
+		if role == life.Person {
+			last = len(all)
+		}
+		if role == life.Person || role != "" && text != "" {
+			all = append(all, life.Message{Role: role, Text: text})
+		}
+	}
+	if last < 0 {
+		return words, &Problem{`there is nothing to answer; send a message with the role "user"`, http.StatusBadRequest}
+	}
+	if words = (persona.Words{Text: all[last].Text, Thread: c.Thread}); c.Thread == "" {
+		words.Thread, words.Unattended, words.Given = fresh, true, append(all[:last], all[last+1:]...)
+	}
+	return words, nil
+}
+
+func (r *routes) complete(ctx context.Context, in *completing, w http.ResponseWriter) error {
+	p, err := r.Roster.Find(in.Body.Model)
+	if err != nil {
+		return err
+	}
+	id := rand.Text()[:16]
+	words, err := in.words("api:" + id)
+	if err != nil {
+		return err
+	}
+	// Clients retry by themselves, and each retry would be one more message for her to act on.
+	w.Header().Set("X-Should-Retry", "false")
+	words.Fleeting = in.Thread == ""
+	turn, err := p.Talk(words)
+	if err != nil {
+		return err
+	}
+	out := &completer{w: w, streaming: in.Body.Stream, completion: completion{ID: "chatcmpl-" + id, Created: time.Now().Unix(), Model: in.Body.Model}}
+	last, err := turn.Follow(ctx, out.pass)
+	if err != nil {
+		return err
+	}
+	return out.finish(last, in.Body.Options != nil && in.Body.Options.IncludeUsage)
+}
+
+// completer writes a turn as a completion.
+type completer struct {
+	completion
+	w                 http.ResponseWriter
+	streaming, opened bool
+	used              usage
+}
+
+func (c *completer) event(data any) error {
+	if !c.opened {
+		c.opened = true
+		c.w.Header().Set("Content-Type", "text/event-stream")
+	}
+	line, err := json.Marshal(data)
+	if err == nil {
+		_, err = fmt.Fprintf(c.w, "data: %s\n\n", line)
+	}
+	return err
+}
+
+func (c *completer) chunk(text string, finish *string) error {
+	delta := &speech{Content: text}
+	if !c.opened {
+		delta.Role = "assistant"
+	}
+	c.Object, c.Choices = "chat.completion.chunk", []choice{{Delta: delta, FinishReason: finish}}
+	return c.event(c.completion)
+}
+
+func (c *completer) pass(events []cycle.Event) error {
+	var text strings.Builder
+	for _, event := range events {
+		switch {
+		case event.Type == cycle.TextDelta:
+			text.WriteString(event.Text)
+		case event.Restart: // a stream cannot take words back
+			text.WriteString("\n\n")
+		case event.Type == cycle.Usage:
+			c.used = usage{c.used.Prompt + event.InputTokens, c.used.Completion + event.OutputTokens, c.used.Total + event.InputTokens + event.OutputTokens}
+		}
+	}
+	if !c.streaming || text.Len() == 0 {
+		return nil
+	}
+	if err := c.chunk(text.String(), nil); err != nil {
+		return err
+	}
+	return http.NewResponseController(c.w).Flush()
+}
+
+func (c *completer) finish(last cycle.Event, withUsage bool) error {
+	switch {
+	case last.Type == cycle.Error && c.opened:
+		return c.event(map[string]any{"error": map[string]string{"message": last.Error, "type": "server_error"}})
+	case last.Type == cycle.Error:
+		return &Problem{last.Error, http.StatusServiceUnavailable}
+	case !c.streaming:
+		c.Object, c.Usage = "chat.completion", &c.used
+		c.Choices = []choice{{Message: &speech{"assistant", last.Text}, FinishReason: new("stop")}}
+		WriteJSON(c.w, http.StatusOK, c.completion)
+		return nil
+	}
+	err := c.chunk("", new("stop"))
+	if c.Choices, c.Usage = []choice{}, &c.used; err == nil && withUsage {
+		err = c.event(c.completion)
+	}
+	if err == nil {
+		_, err = fmt.Fprint(c.w, "data: [DONE]\n\n")
+	}
+	return err
+}

@@ -1,0 +1,117 @@
+package panel
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"eternego/panel/api"
+	"eternego/panel/pages"
+)
+
+const (
+	linkLife    = 10 * time.Minute
+	sessionLife = 30 * 24 * time.Hour
+)
+
+// door lets in the token, and browsers that have signed in. A session is signed
+// with the token, so it outlives a restart and ends when the token is replaced.
+type door struct {
+	token string
+	mu    sync.Mutex
+	codes map[string]time.Time // unused links, and when each expires
+}
+
+func newDoor(token string) *door { return &door{token: token, codes: map[string]time.Time{}} }
+
+// link returns a path that signs one browser in, once. The token itself is never put in a URL.
+func (d *door) link() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	maps.DeleteFunc(d.codes, func(_ string, expires time.Time) bool { return time.Now().After(expires) })
+	code := rand.Text()
+	d.codes[code] = time.Now().Add(linkLife)
+	return "/signin?code=" + code
+}
+
+func (d *door) isToken(given string) bool {
+	return d.token != "" && hmac.Equal([]byte(strings.TrimSpace(given)), []byte(d.token))
+}
+
+// Browsers share cookies between ports, so each daemon names its own.
+func cookieName(r *http.Request) string { return "eternego" + (&url.URL{Host: r.Host}).Port() }
+
+func (d *door) session(expires string) string {
+	mac := hmac.New(sha256.New, []byte(d.token))
+	mac.Write([]byte("session " + expires))
+	return expires + "." + hex.EncodeToString(mac.Sum(nil))
+}
+
+func (d *door) admits(r *http.Request) bool {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return d.isToken(token)
+	}
+	cookie, err := r.Cookie(cookieName(r))
+	if err != nil {
+		return false
+	}
+	expires, _, _ := strings.Cut(cookie.Value, ".")
+	until, _ := strconv.ParseInt(expires, 10, 64)
+	return time.Now().Unix() < until && hmac.Equal([]byte(cookie.Value), []byte(d.session(expires)))
+}
+
+func (d *door) require(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case d.admits(r):
+			next.ServeHTTP(w, r)
+		case r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html"):
+			pages.SignIn(w, http.StatusUnauthorized, "")
+		default:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			api.Refuse(w, http.StatusUnauthorized, "this needs eternego's token; send the content of the file named token in its root as `Authorization: Bearer TOKEN`")
+		}
+	})
+}
+
+func (d *door) byLink(w http.ResponseWriter, r *http.Request) {
+	code := r.URL.Query().Get("code")
+	d.mu.Lock()
+	expires := d.codes[code]
+	delete(d.codes, code)
+	d.mu.Unlock()
+	switch {
+	case time.Now().Before(expires) || d.admits(r):
+		d.welcome(w, r)
+	case code == "":
+		pages.SignIn(w, http.StatusOK, "")
+	default:
+		pages.SignIn(w, http.StatusUnauthorized, "That link was used already or has expired.")
+	}
+}
+
+func (d *door) byToken(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, 4096)
+	if d.isToken(r.PostFormValue("token")) {
+		d.welcome(w, r)
+	} else {
+		pages.SignIn(w, http.StatusUnauthorized, "That is not the token.")
+	}
+}
+
+func (d *door) welcome(w http.ResponseWriter, r *http.Request) {
+	expires := time.Now().Add(sessionLife)
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName(r), Value: d.session(strconv.FormatInt(expires.Unix(), 10)), Path: "/", Expires: expires,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
+	})
+	http.Redirect(w, r, "/", http.StatusSeeOther)
+}

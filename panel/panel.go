@@ -1,0 +1,79 @@
+// Package panel is eternego's HTTP face: the API, the websockets and the pages,
+// behind defences that wrap the whole router so that no route can forget them.
+package panel
+
+import (
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"eternego/panel/api"
+	"eternego/panel/pages"
+	"eternego/persona"
+)
+
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// Options is what the panel is given.
+type Options struct {
+	Roster  *persona.Roster
+	Hosts   []string // names under which it may be reached, beside localhost and its own address
+	Version string
+	Stop    func() // stops the daemon
+}
+
+// New returns the handler of every route.
+func New(options Options) http.Handler {
+	door := newDoor(options.Roster.Token)
+	inside := http.NewServeMux()
+	api.Register(inside, api.Options{Roster: options.Roster, Version: options.Version, Link: door.link, Stop: options.Stop})
+	pages.Register(inside, options.Roster)
+	sockets{options.Roster}.register(inside)
+
+	all := http.NewServeMux()
+	all.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		api.WriteJSON(w, http.StatusOK, api.Health{Status: "ok", PID: os.Getpid()})
+	})
+	all.HandleFunc("GET /signin", door.byLink)
+	all.HandleFunc("POST /signin", door.byToken)
+	all.HandleFunc("GET /signin/style.css", pages.Style)
+	all.Handle("/", door.require(inside))
+	return defend(all, options.Hosts)
+}
+
+// defend refuses a request made under a foreign name, as DNS rebinding makes them, or by a foreign page.
+func defend(next http.Handler, hosts []string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", policy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
+		// A page on another port of this machine is "same-site", and gets the cookie sent with what it embeds.
+		embedded := (site == "same-site" || site == "cross-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
+		switch {
+		case !ours(r, hosts):
+			api.Refuse(w, http.StatusForbidden, `eternego does not answer under that host name; use its own address, or add the name to "hosts" in settings.json`)
+		case embedded || origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
+			api.Refuse(w, http.StatusForbidden, "another site's page may not call eternego; open the panel itself")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func ours(r *http.Request, hosts []string) bool {
+	name := (&url.URL{Host: r.Host}).Hostname()
+	if ip := net.ParseIP(name); ip != nil {
+		if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ip.IsLoopback() || ok && local.IP.Equal(ip) {
+			return true
+		}
+	}
+	return strings.EqualFold(name, "localhost") || slices.ContainsFunc(hosts, func(host string) bool { return strings.EqualFold(host, name) })
+}

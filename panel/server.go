@@ -1,0 +1,55 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+)
+
+// Listen opens address, and returns the URL under which this machine reaches it.
+func Listen(address string) (net.Listener, string, error) {
+	listener, err := net.Listen("tcp", address)
+	const takenOnWindows = syscall.Errno(10048)
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, takenOnWindows) {
+		return nil, "", fmt.Errorf("%s is already in use by another program; stop that one, or choose another port with --listen 127.0.0.1:PORT", address)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("eternego cannot listen on %s (%w); give an address like --listen 127.0.0.1:5370", address, err)
+	}
+	at := *listener.Addr().(*net.TCPAddr)
+	if at.IP.IsUnspecified() {
+		at.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return listener, "http://" + at.String(), nil
+}
+
+// Serve answers on listener until ctx ends. Then it stops the personas, which
+// ends their turns and sockets, and gives the last answers a moment to go out.
+func Serve(ctx context.Context, listener net.Listener, options Options) error {
+	ctx, options.Stop = context.WithCancel(ctx)
+	defer options.Stop()
+	server := &http.Server{
+		Handler: New(options), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(options.Roster.Log.Handler(), slog.LevelWarn),
+	}
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
+	server.BaseContext = func(net.Listener) context.Context { return requests }
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	time.AfterFunc(time.Second, endRequests) // a long restore or export must not hold the stop up
+	err = errors.Join(err, options.Roster.Close())
+	parting, done := context.WithTimeout(requests, time.Second)
+	defer done()
+	_ = server.Shutdown(parting) // whoever is still connected is cut off next
+	return errors.Join(err, server.Close())
+}

@@ -1,0 +1,88 @@
+package persona
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"eternego/cycle"
+	"eternego/diary"
+	"eternego/home"
+)
+
+// Birth is what a new persona is made of.
+type Birth struct {
+	Name     string
+	Thinking Model
+	Teacher  *Model
+	NoCheck  bool // her models are not tested
+}
+
+// Born is a new persona. Phrase is kept nowhere else.
+type Born struct {
+	*Persona
+	Phrase  diary.Phrase
+	Warning string
+}
+
+func (r *Roster) nameIsFree(name string) error {
+	if name == Only || len(r.named(name)) > 0 {
+		return refuse(ErrConflict, "the name %s is taken; choose another", name)
+	}
+	return nil
+}
+
+// Create tests her models, makes her, writes her first diary entry and starts her. If it fails, nothing is left of her.
+func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error) {
+	config := home.DefaultConfig()
+	config.ID, config.Name, config.Birthday = uuid.NewString(), strings.TrimSpace(birth.Name), time.Now().Format(time.DateOnly)
+	if err := cmp.Or(invalid(home.CheckName(config.Name)), r.nameIsFree(config.Name)); err != nil {
+		return born, err
+	}
+	draft, err := r.Root.NewDraft()
+	defer draft.Discard()
+	if err != nil {
+		return born, err
+	}
+	draft.ID = config.ID
+	for name, choice := range map[string]*Model{"thinking": &birth.Thinking, "teacher": birth.Teacher} {
+		if choice == nil {
+			continue
+		}
+		chosen, err := fit(ctx, *choice, !birth.NoCheck)
+		if err != nil {
+			return born, err
+		}
+		slot, err := chosen.store(draft.Home, name)
+		if err != nil {
+			return born, err
+		}
+		config.SetOrgan(name, slot)
+		born.Warning = cmp.Or(born.Warning, chosen.warning)
+	}
+	err = errors.Join(
+		draft.SaveConfig(config), draft.Files.Write("soul.md", []byte(cycle.Soul())), draft.Life.Create(),
+		draft.SaveState(home.State{Status: home.Active, LastNight: time.Now()}),
+	)
+	if err != nil {
+		return born, err
+	}
+	r.admitting.Lock()
+	defer r.admitting.Unlock()
+	if err = r.nameIsFree(config.Name); err == nil {
+		born.Phrase, _, err = diary.Rekey(ctx, draft.Home)
+	}
+	if err == nil {
+		_, err = draft.Settle()
+	}
+	if err != nil {
+		return Born{}, errors.Join(err, r.Root.Remove(filepath.Join("diary", config.ID)))
+	}
+	born.Persona = r.admit(config.ID)
+	return born, nil
+}

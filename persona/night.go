@@ -1,0 +1,124 @@
+package persona
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"eternego/cycle"
+	"eternego/diary"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// Slept is how a night went.
+type Slept struct {
+	Warning string // why her day was not consolidated, if it was not
+	Err     error  // why her diary was not written
+}
+
+// Sleep runs her night now, and returns when her diary is written.
+func (p *Persona) Sleep(ctx context.Context) (warning string, err error) {
+	woke := make(chan Slept, 1)
+	p.mu.Lock()
+	r := p.run
+	if r != nil {
+		p.pulse.sleepers = append(p.pulse.sleepers, woke)
+	}
+	p.mu.Unlock()
+	if r == nil {
+		return "", p.notRunning()
+	}
+	signal(p.nudge)
+	select {
+	case slept := <-woke:
+		return slept.Warning, slept.Err
+	case <-r.ctx.Done():
+		return "", refuse(ErrConflict, "she was stopped before her night ended; nothing is lost, so send her to sleep again")
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// fold consolidates and archives, giving way to any message. It returns
+// cycle.ErrInterrupted if it did; any other failure leaves her day for later.
+func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
+	if err := p.unable(); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	talked, unread := p.pulse.talked, p.state.Unread
+	p.mu.Unlock()
+	ctx, done := main.brake.Yielding(ctx)
+	defer done(nil)
+	newest, err := p.home.Life.Unconsolidated(math.MaxInt64)
+	if err == nil && (asked || newest.ID == 0 || newest.ID > unread) {
+		err = cycle.Contain(p.log, func() error { return p.cycle.Night(ctx, p.whenQuiet) })
+		p.emit(cycle.Event{Type: cycle.Stage, Thread: life.Main})
+	} else if err == nil {
+		err = cycle.ErrNoAnswer
+	}
+	if err != nil && ctx.Err() != nil {
+		return cycle.ErrInterrupted
+	}
+	if err != nil {
+		p.log.Warn("her day was not consolidated", "stage", "consolidate", "cause", err)
+	}
+	_ = p.changeState(func(state *home.State) { // if it cannot be stored, a restart costs one call
+		if p.pulse.talked.Equal(talked) {
+			p.pulse.talked = time.Time{}
+		}
+		if errors.Is(err, cycle.ErrNoAnswer) {
+			state.Unread = newest.ID
+		}
+	})
+	return err
+}
+
+// sleep is her night. Her diary is written whatever came of consolidation, and beside her goroutine, so she hears meanwhile.
+func (p *Persona) sleep(r *run, main *thread) {
+	p.mu.Lock()
+	sleepers := p.pulse.sleepers
+	p.mu.Unlock()
+	var slept Slept
+	if err := p.fold(r.ctx, main, len(sleepers) > 0); errors.Is(err, cycle.ErrInterrupted) {
+		return // the night is still due when she has answered
+	} else if err != nil {
+		slept.Warning = "her day was not consolidated and is kept for her next night: " + p.cycle.Scrub(err.Error())
+	}
+	p.mu.Lock()
+	p.pulse.asleep, p.pulse.sleepers = true, p.pulse.sleepers[len(sleepers):]
+	p.mu.Unlock()
+	r.all.Go(func() {
+		slept.Err = cycle.Contain(p.log, func() error {
+			_, err := p.writeDiary(r.ctx, false)
+			return err
+		})
+		if r.ctx.Err() != nil {
+			return
+		}
+		p.wakeFrom(slept)
+		for _, sleeper := range sleepers {
+			sleeper <- slept
+		}
+	})
+}
+
+func (p *Persona) wakeFrom(slept Slept) {
+	problem, known := slept.Warning, false
+	failed := slept.Err != nil && !errors.Is(slept.Err, diary.ErrNoPhrase) // her status tells of that one all day
+	if failed {
+		problem = slept.Err.Error()
+		p.log.Error("her diary was not written", "cause", slept.Err)
+	}
+	_ = p.changeState(func(state *home.State) { // if it cannot be stored, a restart repeats the night
+		known = state.NightProblem == problem
+		state.LastNight, state.NightProblem, p.pulse.asleep = time.Now(), problem, false
+	})
+	if failed && !known {
+		p.tell(life.Main, "Something went wrong in my night: "+problem+".")
+	}
+	p.announce()
+	signal(p.nudge)
+}

@@ -1,0 +1,108 @@
+// Package persona is her life: her goroutine, her status, her nights, and the
+// roster of all personas. Every surface calls the use cases written here.
+package persona
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"eternego/cycle"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// Persona is one continuous identity. Its methods are safe for concurrent use.
+type Persona struct {
+	roster  *Roster
+	home    *home.Home
+	cycle   *cycle.Cycle
+	log     *slog.Logger
+	events  broadcast
+	body    body
+	nudge   chan struct{} // her goroutine has something to look at
+	writing chan struct{} // held while her diary is written
+
+	changing sync.Mutex // one change of lifecycle at a time; taken before mu
+	begun    bool       // guarded by changing
+
+	mu       sync.Mutex
+	state    home.State
+	run      *run // nil while she is not running
+	threads  map[string]*thread
+	pulse    pulse
+	settling *time.Timer // runs out when edits to her files have paused
+	gone     bool        // deleted, replaced or closed
+}
+
+// run is one stretch of her running, and every goroutine that belongs to it.
+type run struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	all    sync.WaitGroup
+}
+
+func newPersona(roster *Roster, h *home.Home) *Persona {
+	p := &Persona{
+		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan},
+		nudge: make(chan struct{}, 1), writing: make(chan struct{}, 1),
+		threads: map[string]*thread{life.Main: {name: life.Main, holders: 1}},
+	}
+	p.cycle = cycle.New(cycle.Body{
+		Home: h, Organ: p.body.organ, Tools: roster.tools, Net: roster.Net, Emit: p.emit, Log: p.log,
+		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
+	})
+	var err error
+	if p.state, err = h.State(); err != nil {
+		p.state = home.State{Status: home.Sick, Cause: fmt.Sprintf("%v, or just wake her, which writes it anew", err)}
+	}
+	return p
+}
+
+// ID is her id, which never changes.
+func (p *Persona) ID() string { return p.home.ID }
+
+// Name is her name, or her id while she has no config that can be read.
+func (p *Persona) Name() string {
+	config, _ := p.home.Config() // her status tells of a broken one
+	return cmp.Or(config.Name, p.ID())
+}
+
+// Listen returns her events from now on, and what she has said so far of her next message in thread.
+func (p *Persona) Listen(thread string) (l *Listener, draft string) { return p.events.listen(thread) }
+
+func (p *Persona) emit(event cycle.Event) {
+	event.Persona = p.ID()
+	switch event.Type {
+	case cycle.ToolProgress:
+		if event.Audience != cycle.User {
+			p.log.Debug("progress", "thread", event.Thread, "tool", event.ToolName, "message", event.Message)
+			return
+		}
+	case cycle.Usage:
+		p.recover()
+	case cycle.Approval:
+		p.expectLapse(event.Approval.Time)
+	case cycle.Status, cycle.Done:
+		p.roster.events.send(cycle.Event{Type: event.Type, Persona: event.Persona, Thread: event.Thread, Status: event.Status, Cause: event.Cause})
+	}
+	p.events.send(event)
+}
+
+// tell says something to her person for her, with no model. She does not see it herself.
+func (p *Persona) tell(thread, text string) {
+	m := life.Message{Thread: thread, Seq: life.Aside, Role: life.Assistant, Origin: life.FromPersona, Text: text, Time: time.Now()}
+	m.Report = true
+	err := p.home.Life.Write(func(tx *life.Tx) error {
+		_, err := tx.Add(&m)
+		return err
+	})
+	if err != nil {
+		p.log.Error("a report could not be stored", "cause", err)
+		return
+	}
+	p.emit(cycle.Event{Type: cycle.Stored, Thread: thread, Said: &m})
+}

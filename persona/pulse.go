@@ -1,0 +1,163 @@
+package persona
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"eternego/cycle"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// maxResumes is how many restarts in a row a turn may meet with no progress. More suggest that it is what brings eternego down.
+const maxResumes = 12
+
+// pulse is what her timers go by. The Persona's mu guards it.
+type pulse struct {
+	talked    time.Time // when she last took a turn; zero once that is consolidated
+	lapse     time.Time // when her oldest question lapses; zero if none is open
+	trialAt   time.Time
+	trialWait time.Duration
+	trying    bool // though sick, she may take the turns that she owes
+	asleep    bool // her diary of tonight is being written
+	sleepers  []chan<- Slept
+}
+
+// live is her goroutine. It waits on her inbox, her next timer and ctx, and polls nothing.
+func (p *Persona) live(r *run) {
+	main := p.hold(life.Main)
+	defer p.release(main)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	if !p.roster.Brief {
+		p.guard(func() error { return p.resume(r.ctx) })
+	}
+	for r.ctx.Err() == nil {
+		p.serve(r.ctx, main)
+		var next time.Time
+		p.guard(func() error {
+			next = p.keepTime(r, main)
+			return nil
+		})
+		if timer.Stop(); !next.IsZero() {
+			timer.Reset(time.Until(next))
+		}
+		select {
+		case <-p.nudge:
+		case <-timer.C:
+		case <-r.ctx.Done():
+		}
+	}
+}
+
+// guard runs a piece of her life. If it fails or panics, she alone falls sick.
+func (p *Persona) guard(work func() error) {
+	if err := cycle.Contain(p.log, work); err != nil {
+		p.fallSick(life.Main, err, false)
+	}
+}
+
+// resume carries on from her record.
+func (p *Persona) resume(ctx context.Context) error {
+	select { // a crowd takes turns, so that a thousand databases are not open at once
+	case p.roster.resuming <- struct{}{}:
+		defer func() { <-p.roster.resuming }()
+	case <-p.nudge:
+	case <-ctx.Done():
+		return nil
+	}
+	owed, err := p.home.Life.Owed()
+	if err != nil {
+		return err
+	}
+	p.home.Changing.Lock()
+	err = errors.Join(p.home.Files.Sweep(), p.home.ApplyChanges())
+	p.home.Changing.Unlock()
+	if err != nil {
+		p.log.Warn("her files could not be tidied", "cause", err)
+	}
+	unread, err := p.home.Life.Unconsolidated(math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	if unread.ID > p.state.Unread {
+		p.pulse.talked = unread.Time
+	}
+	active := p.state.Status == home.Active
+	p.mu.Unlock()
+	for _, name := range owed {
+		if err := p.resumeThread(name, active); err != nil {
+			return err
+		}
+	}
+	if err := p.lapse(); err != nil {
+		return err
+	}
+	if len(owed) == 0 && p.roster.crowded() {
+		p.home.Life.Rest()
+	}
+	return nil
+}
+
+func (p *Persona) resumeThread(name string, counts bool) error {
+	th := p.hold(name)
+	defer p.release(th)
+	defer p.call(th)
+	return p.whenQuiet(name, func() error {
+		var resumes int
+		err := p.home.Life.Write(func(tx *life.Tx) (err error) {
+			if counts {
+				resumes, err = tx.Resumed(name)
+			}
+			return err
+		})
+		if err != nil || resumes <= maxResumes {
+			return err
+		}
+		return p.cycle.GiveUp(name, fmt.Sprintf("eternego went down %d times in a row while I was on this, so I have left it. Ask again if you want me to go on.", resumes))
+	})
+}
+
+// keepTime does the first thing that is due, and returns when to look again; zero is not before a nudge.
+func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
+	config, _ := p.home.Config() // her status tells of a broken one
+	now := time.Now()
+	p.mu.Lock()
+	state, pulse := p.state, p.pulse
+	p.mu.Unlock()
+	type timer struct {
+		set bool
+		at  time.Time
+		do  func()
+	}
+	if state.LastNight.After(now) { // the clock went back
+		state.LastNight = now
+	}
+	night := func() { p.sleep(r, main) }
+	timers := []timer{{len(pulse.sleepers) > 0 && !pulse.asleep, now, night}}
+	if !p.roster.Brief && config.Name != "" {
+		timers = append(timers,
+			timer{!pulse.lapse.IsZero(), pulse.lapse, func() { p.guard(p.lapse) }},
+			timer{state.Status == home.Sick && state.Passing && !pulse.trying, pulse.trialAt, p.try},
+			timer{!pulse.asleep, config.NightAfter(state.LastNight), night},
+			timer{
+				state.Status == home.Active && config.IdleTimeout > 0 && !pulse.talked.IsZero(),
+				pulse.talked.Add(time.Duration(config.IdleTimeout) * time.Second), func() { _ = p.fold(r.ctx, main, false) },
+			})
+	}
+	for _, each := range timers {
+		switch {
+		case !each.set || r.ctx.Err() != nil:
+		case !each.at.After(now):
+			each.do()
+			return now
+		case next.IsZero() || each.at.Before(next):
+			next = each.at
+		}
+	}
+	return next
+}

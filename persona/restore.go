@@ -1,0 +1,133 @@
+package persona
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"eternego/cycle/gate"
+	"eternego/diary"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// Return is how a persona comes back.
+type Return struct {
+	Path     string // a diary folder, or one entry
+	Phrase   string // as typed
+	Day      string // the newest night up to this day, if not the newest of all
+	Replace  bool   // a living persona of the same id is moved aside
+	Thinking *Model // in place of the Mind that she had
+}
+
+// Restored is a persona who has come back.
+type Restored struct {
+	*Persona
+	Night time.Time
+	Notes []string // what the person should know
+}
+
+// Restore brings a persona back from her diary, whether or not her Mind can be reached. If it fails, nothing has changed.
+func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, err error) {
+	phrase, err := diary.ParsePhrase(back.Phrase)
+	if err != nil {
+		return restored, invalid(err)
+	}
+	night, err := diary.Choose(ctx, back.Path, back.Day, phrase)
+	if err != nil {
+		return restored, invalid(err)
+	}
+	r.admitting.Lock()
+	defer r.admitting.Unlock()
+	living := r.byID(night.ID)
+	if living != nil && !back.Replace {
+		return restored, refuse(ErrConflict, "%s already lives here; restore with --replace to move her present home aside", living.Name())
+	}
+	draft, err := r.Root.NewDraft()
+	defer draft.Discard()
+	if err != nil {
+		return restored, err
+	}
+	draft.ID, restored.Night = night.ID, night.Time
+	if err := night.Unpack(ctx, draft.Base); err != nil {
+		return restored, invalid(err)
+	}
+	if restored.Notes, err = resettle(ctx, draft.Home, back.Thinking, night.Machine != diary.Machine(r.Root)); err != nil {
+		return restored, invalid(err)
+	}
+	if err := diary.Lock(draft.Home, phrase); err != nil {
+		return restored, err
+	}
+	if living != nil {
+		_ = r.dismiss(living) // her record may be damaged; that is what a restore is for
+	}
+	aside, err := draft.Settle()
+	if err != nil && living == nil {
+		return restored, err
+	}
+	if aside != "" {
+		restored.Notes = append(restored.Notes, "her home as it was is now in "+aside)
+	}
+	restored.Persona = r.admit(night.ID)
+	if err == nil {
+		if _, err := restored.WriteDiary(ctx); err != nil {
+			restored.Notes = append(restored.Notes, err.Error())
+		}
+	}
+	return restored, err
+}
+
+// resettle makes an unpacked home safe to wake: nothing that was under way
+// happens again, and on another machine no path is trusted to mean what it did.
+func resettle(ctx context.Context, h *home.Home, thinking *Model, moved bool) (notes []string, err error) {
+	owed, err := h.Life.Owed()
+	if err != nil {
+		return nil, err
+	}
+	err = h.Life.Write(func(tx *life.Tx) error {
+		err := tx.Abandon()
+		for _, thread := range owed {
+			_, failed := tx.Add(notice(thread, "restored", "I was restored from my diary with something unfinished here. I have not gone on with it; ask again if you want me to."))
+			err = errors.Join(err, failed)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	config, err := h.Config()
+	if err != nil {
+		return nil, err
+	}
+	if thinking != nil {
+		chosen, err := refit(ctx, h, config.Thinking, *thinking, false)
+		if err == nil {
+			config.Thinking, err = chosen.store(h, "thinking")
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if _, missing := os.Stat(config.DiaryCopy); moved && config.DiaryCopy != "" && missing != nil {
+		notes, config.DiaryCopy = append(notes, "her diary is no longer copied to "+config.DiaryCopy+", which is not on this machine"), ""
+	}
+	if thinking != nil || len(notes) > 0 {
+		if err := h.SaveConfig(config); err != nil {
+			return nil, err
+		}
+	}
+	grants, broken := h.Grants()
+	kept := slices.DeleteFunc(slices.Clone(grants), func(g home.Grant) bool {
+		return moved && (g.Kind == home.GrantRead || g.Kind == home.GrantWrite || g.Kind == home.GrantPrivate || g.Target == gate.ShellUnsandboxed)
+	})
+	if broken != nil && moved {
+		err = h.Files.Move("grants.json", "grants.json.broken")
+	} else if dropped := len(grants) - len(kept); dropped > 0 {
+		notes = append(notes, fmt.Sprintf("%d of her grants named things on her old machine and were dropped; she asks again when she needs them", dropped))
+		err = h.ChangeGrants(func([]home.Grant) []home.Grant { return kept })
+	}
+	return notes, errors.Join(err, h.SaveState(home.State{Status: home.Active, LastNight: time.Now()}))
+}

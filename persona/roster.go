@@ -1,0 +1,226 @@
+package persona
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"eternego/cycle"
+	"eternego/cycle/gate"
+	"eternego/cycle/tools"
+	"eternego/home"
+	"eternego/organs"
+	"eternego/organs/providers"
+)
+
+// crowd is the number of personas past which each closes her database at once after a start.
+const crowd = 16
+
+// Options is what a roster is given. Its caller owns the root.
+type Options struct {
+	Root  home.Root
+	Log   *slog.Logger
+	Token string // of the API; hidden wherever it turns up
+	// Brief is for a short command: only a persona that is asked for runs, and she keeps no timers and resumes nothing.
+	Brief bool
+
+	OpenOrgan func(organs.Config) (organs.Organ, error) // providers.Open if nil
+	Net       gate.Net
+}
+
+// Roster is every persona of a root.
+type Roster struct {
+	Options
+	tools    []*cycle.Tool
+	events   broadcast
+	watcher  *home.Watcher
+	resuming chan struct{}
+	sealing  chan struct{}
+
+	admitting sync.Mutex // one persona comes or goes at a time
+	mu        sync.Mutex
+	personas  map[string]*Persona
+}
+
+// Open starts every persona that is not hibernating. One whose files are broken is there, and sick.
+func Open(options Options) (*Roster, error) {
+	if options.OpenOrgan == nil {
+		options.OpenOrgan = providers.Open
+	}
+	r := &Roster{
+		Options: options, tools: tools.All(), personas: map[string]*Persona{},
+		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
+	}
+	ids, err := r.Root.IDs()
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		r.personas[id] = newPersona(r, r.Root.Home(id))
+	}
+	if !r.Brief {
+		for _, p := range r.All() {
+			p.begin()
+		}
+	}
+	return r, nil
+}
+
+// Watch has hand edits picked up from now on.
+func (r *Roster) Watch() {
+	r.admitting.Lock()
+	defer r.admitting.Unlock()
+	r.watcher = home.NewWatcher()
+	for _, p := range r.All() {
+		r.watcher.Watch(p.home, p.edited)
+	}
+}
+
+// begin starts a persona that has just been opened.
+func (p *Persona) begin() {
+	p.changing.Lock()
+	defer p.changing.Unlock()
+	if !p.begun {
+		p.begun = true
+		p.start()
+	}
+}
+
+// admit adds the persona whose home has just settled. The caller holds admitting.
+func (r *Roster) admit(id string) *Persona {
+	p := newPersona(r, r.Root.Home(id))
+	if r.watcher != nil {
+		r.watcher.Watch(p.home, p.edited)
+	}
+	r.mu.Lock()
+	r.personas[id] = p
+	r.mu.Unlock()
+	p.begin()
+	p.announce()
+	return p
+}
+
+// dismiss closes a persona and takes her off the roster. The caller holds admitting.
+func (r *Roster) dismiss(p *Persona) error {
+	r.mu.Lock()
+	delete(r.personas, p.ID())
+	r.mu.Unlock()
+	if r.watcher != nil {
+		r.watcher.Forget(p.home)
+	}
+	return p.close()
+}
+
+// Delete removes a persona with her workspace and secrets. Her diary stays.
+func (r *Roster) Delete(p *Persona) error {
+	r.admitting.Lock()
+	defer r.admitting.Unlock()
+	if r.byID(p.ID()) != p {
+		return refuse(ErrNotFound, "she is gone already")
+	}
+	return errors.Join(r.dismiss(p), p.home.Delete())
+}
+
+// Close stops every persona. Each goes on from her record at the next start.
+func (r *Roster) Close() error {
+	r.admitting.Lock()
+	defer r.admitting.Unlock()
+	if r.watcher != nil {
+		r.watcher.Close()
+	}
+	var err error
+	for _, p := range r.All() {
+		err = errors.Join(err, p.close())
+	}
+	r.events.close()
+	return err
+}
+
+func (r *Roster) byID(id string) *Persona {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.personas[id]
+}
+
+func (r *Roster) crowded() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.personas) > crowd
+}
+
+// All returns the personas, by name.
+func (r *Roster) All() []*Persona {
+	r.mu.Lock()
+	all := slices.Collect(maps.Values(r.personas))
+	r.mu.Unlock()
+	names := make(map[*Persona]string, len(all))
+	for _, p := range all {
+		names[p] = strings.ToLower(p.Name()) + p.ID()
+	}
+	slices.SortFunc(all, func(a, b *Persona) int { return strings.Compare(names[a], names[b]) })
+	return all
+}
+
+func (r *Roster) named(name string) []*Persona {
+	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !strings.EqualFold(norm.NFC.String(p.Name()), norm.NFC.String(name)) })
+}
+
+// Only stands for the one persona that there is.
+const Only = "-"
+
+// Find returns the persona with that id or name, in any letter case.
+func (r *Roster) Find(who string) (*Persona, error) {
+	found := []*Persona{r.byID(strings.ToLower(who))}
+	switch {
+	case found[0] != nil:
+	case who == Only:
+		found = r.All()
+	default:
+		found = r.named(who)
+	}
+	switch {
+	case len(found) == 1:
+		found[0].begin()
+		return found[0], nil
+	case len(found) > 1:
+		return nil, refuse(ErrInvalid, "that could be any of %d personas; name one as `eternego list` shows them, by her id if names are alike", len(found))
+	case who == Only:
+		return nil, refuse(ErrNotFound, "there is no persona yet; make one with `eternego create NAME`")
+	default:
+		return nil, refuse(ErrNotFound, "there is no persona called %q; `eternego list` shows who there is", who)
+	}
+}
+
+// Listen returns the changes of status and the ends of turns of every persona, without their words.
+func (r *Roster) Listen() *Listener {
+	l, _ := r.events.listen("")
+	return l
+}
+
+// KeepTime has every persona look at her timers whenever the machine has slept
+// or its clock was set, since timers count neither. It returns when ctx ends.
+func (r *Roster) KeepTime(ctx context.Context) {
+	ticker := time.NewTicker(time.Minute)
+	defer ticker.Stop()
+	for last := time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now := time.Now()
+		if drift := now.Round(0).Sub(last.Round(0)) - now.Sub(last); drift.Abs() > time.Second {
+			for _, p := range r.All() {
+				signal(p.nudge)
+			}
+		}
+		last = now
+	}
+}

@@ -1,0 +1,115 @@
+package persona
+
+import (
+	"errors"
+	"time"
+
+	"eternego/cycle"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// While the cause of her sickness may pass, she tries again after these, and twice as long each time between.
+const (
+	firstTrial   = 5 * time.Second
+	longestTrial = 10 * time.Minute
+)
+
+// unable says why she cannot think now, or is nil.
+func (p *Persona) unable() error {
+	if config, err := p.home.Config(); config.Name == "" {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.state.Status == home.Sick && !p.pulse.trying {
+		return errors.New(p.state.Cause)
+	}
+	return nil
+}
+
+// changeState stores what change makes of her state, and announces a new status or cause.
+func (p *Persona) changeState(change func(*home.State)) error {
+	p.mu.Lock()
+	before := p.state
+	change(&p.state)
+	now := p.state
+	var err error
+	if now != before && !p.gone {
+		err = p.home.SaveState(now)
+	}
+	p.mu.Unlock()
+	if err != nil {
+		p.log.Error("her state could not be stored", "cause", err)
+	}
+	if now.Status != before.Status || now.Cause != before.Cause {
+		p.log.Info("status", "status", now.Status, "cause", now.Cause)
+		p.emit(cycle.Event{Type: cycle.Status, Status: now.Status, Cause: now.Cause})
+	}
+	return err
+}
+
+// fallSick takes her off her cycle, and tells her person once.
+func (p *Persona) fallSick(thread string, cause error, passing bool) {
+	var told bool
+	_ = p.changeState(func(state *home.State) { // if it cannot be stored she is sick all the same
+		told = state.Status == home.Sick && state.Passing == passing
+		state.Status, state.Cause, state.Passing = home.Sick, p.cycle.Scrub(cause.Error()), passing
+		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longestTrial)
+		p.pulse.trialAt = time.Now().Add(p.pulse.trialWait)
+	})
+	if told {
+		return
+	}
+	next := "Once that is mended, wake me."
+	if passing {
+		next = "I will keep trying, and answer as soon as I can."
+	}
+	report := "I cannot think right now: " + p.cycle.Scrub(cause.Error()) + ". Your messages are kept. " + next
+	p.tell(life.Main, report)
+	if thread != life.Main {
+		p.tell(thread, report)
+	}
+}
+
+// allowTrial lets a persona whose sickness may have passed take turns again, each with one attempt.
+func (p *Persona) allowTrial() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pulse.trying = p.state.Status == home.Sick && p.state.Passing
+}
+
+// try has her attempt what she owes. With nothing owed there is nothing to be sick of.
+func (p *Persona) try() {
+	p.allowTrial()
+	if !p.callAll() {
+		p.recover()
+	}
+}
+
+// callAll has every owed turn taken, and reports whether there is any.
+func (p *Persona) callAll() (owes bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, th := range p.threads {
+		owes = owes || th.owed || th.taken
+		p.callLocked(th)
+	}
+	return owes
+}
+
+// recover wakes her if she was trying, and her Mind has answered.
+func (p *Persona) recover() {
+	woke := false
+	_ = p.changeState(func(state *home.State) { // if it cannot be stored she tries again after a restart
+		if woke = p.pulse.trying; woke {
+			state.Status, state.Cause, state.Passing = home.Active, "", false
+		}
+		if state.Status == home.Active {
+			p.pulse.trying, p.pulse.trialWait = false, 0
+		}
+	})
+	if woke {
+		p.callAll()
+	}
+}

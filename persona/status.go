@@ -1,0 +1,112 @@
+package persona
+
+import (
+	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"eternego/cycle"
+	"eternego/diary"
+	"eternego/home"
+)
+
+// Status is how she is, and what needs her person's hand.
+type Status struct {
+	Config    home.Config
+	Status    home.Status
+	Cause     string // of her sickness, with its cure
+	Running   bool
+	Stage     string   // of her main thread; empty at rest
+	Problems  []string // that do not stop her, each with its cure
+	NextNight time.Time
+	LastDiary time.Time
+	Home      string
+	Workspace string
+	Diary     string
+}
+
+// Brief returns what is known of her without reading her files: all but LastDiary and some Problems.
+func (p *Persona) Brief() Status {
+	config, broken := p.home.Config()
+	p.mu.Lock()
+	state, running := p.state, p.run != nil
+	p.mu.Unlock()
+	status := Status{
+		Config: config, Status: state.Status, Cause: state.Cause, Stage: p.events.currentStage(), Problems: []string{},
+		Home: string(p.home.Files), Workspace: string(p.home.Workspace), Diary: string(p.home.Root.Diary(p.ID())),
+	}
+	switch {
+	case config.Name == "":
+		status.Config.Name, status.Status, status.Cause = p.ID(), home.Sick, broken.Error()
+	case broken != nil:
+		status.Problems = append(status.Problems, broken.Error()+" (she keeps her last good settings meanwhile)")
+	}
+	if state.NightProblem != "" {
+		status.Problems = append(status.Problems, state.NightProblem)
+	}
+	if running && config.Name != "" {
+		status.NextNight = config.NightAfter(time.Now())
+	}
+	status.Config.ID, status.Running = p.ID(), running && status.Status == home.Active
+	return status
+}
+
+// Status returns all that is known of how she is.
+func (p *Persona) Status() Status {
+	status := p.Brief()
+	note := func(err error) {
+		if err != nil && err.Error() != status.Cause {
+			status.Problems = append(status.Problems, err.Error())
+		}
+	}
+	note(p.home.Life.Check())
+	_, err := p.home.Grants()
+	note(err)
+	identity, err := p.home.Identity()
+	note(err)
+	for _, file := range home.IdentityFiles() {
+		if size := utf8.RuneCountInString(identity[file.Key]); size > cycle.Share(file, p.body.window(status.Config.Thinking)) {
+			note(fmt.Errorf("%s has %d characters, more than her prompt has room for, so she must open the file to see its end; shorten it to about %d",
+				p.home.Files.Path(file.Name()), size, file.Size))
+		}
+	}
+	for _, name := range status.Config.Toolset {
+		if !slices.ContainsFunc(p.roster.tools, func(tool *cycle.Tool) bool { return tool.Name == name }) {
+			note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
+		}
+	}
+	if !diary.Locked(p.home) {
+		note(diary.ErrNoPhrase)
+	}
+	if _, entries, _ := p.Diary(); len(entries) > 0 { // a folder that cannot be read has none
+		status.LastDiary = entries[len(entries)-1].Time
+	}
+	return status
+}
+
+// announce tells listeners to look at her status again.
+func (p *Persona) announce() {
+	status := p.Brief()
+	p.emit(cycle.Event{Type: cycle.Status, Status: status.Status, Cause: status.Cause})
+}
+
+// edited is called, and must not block, when someone has changed a file of hers.
+func (p *Persona) edited() {
+	const quiet = 100 * time.Millisecond // editors save in several steps
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.settling == nil {
+		p.settling = time.AfterFunc(quiet, func() {
+			p.mu.Lock()
+			gone := p.gone
+			p.mu.Unlock()
+			if !gone {
+				p.announce()
+				p.callAll()
+				signal(p.nudge)
+			}
+		})
+	}
+	p.settling.Reset(quiet)
+}

@@ -1,0 +1,144 @@
+package persona
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"eternego/cycle"
+	"eternego/home"
+	"eternego/home/life"
+	"eternego/organs"
+)
+
+// thread is a thread that is in use. The Persona's mu guards all of it but the brake.
+type thread struct {
+	name    string
+	brake   cycle.Brake
+	owed    bool // something may have arrived that no turn has looked at
+	taken   bool // a goroutine is working in it
+	holders int
+}
+
+// hold returns the thread of that name, which stays the same one until it is released.
+func (p *Persona) hold(name string) *thread {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.threads[name] == nil {
+		p.threads[name] = &thread{name: name}
+	}
+	p.threads[name].holders++
+	return p.threads[name]
+}
+
+func (p *Persona) release(th *thread) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if th.holders--; th.holders == 0 && !th.owed {
+		delete(p.threads, th.name)
+	}
+}
+
+// call has a turn taken in th: by her own goroutine in main, by a new one in a side thread.
+func (p *Persona) call(th *thread) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	th.owed = true
+	p.callLocked(th)
+}
+
+func (p *Persona) callLocked(th *thread) {
+	switch r := p.run; {
+	case r == nil || th.taken || !th.owed:
+	case th.name == life.Main:
+		signal(p.nudge)
+	default:
+		th.taken = true
+		th.holders++
+		r.all.Go(func() {
+			defer p.release(th)
+			p.serve(r.ctx, th)
+		})
+	}
+}
+
+// serve takes turns in th, which the caller has taken, while any is owed and she can think.
+func (p *Persona) serve(ctx context.Context, th *thread) {
+	for {
+		unable := p.unable()
+		p.mu.Lock()
+		owed, once := th.owed, p.state.Status == home.Sick
+		th.taken = owed && unable == nil && ctx.Err() == nil
+		going := th.taken
+		th.owed = owed && !going
+		p.mu.Unlock()
+		if !going {
+			if owed && unable != nil {
+				p.emit(cycle.Event{Type: cycle.Error, Thread: th.name, Error: unable.Error(), Code: "sick"})
+			}
+			return
+		}
+		if !p.turn(ctx, th, once) {
+			return
+		}
+	}
+}
+
+// turn takes one turn. If that fails it lets go of th, with the turn still owed, and reports false.
+func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
+	err := cycle.Contain(p.log, func() error { return p.cycle.Turn(ctx, th.name, cycle.Manner{Brake: &th.brake, Once: once}) })
+	failure := interruption(th.name)
+	if err != nil && ctx.Err() == nil {
+		p.fallSick(th.name, err, errors.Is(err, organs.ErrPassing))
+		failure.Code, failure.Error = "sick", err.Error()
+	}
+	p.mu.Lock()
+	p.pulse.talked = time.Now()
+	if err != nil {
+		th.owed, th.taken = true, false
+	}
+	p.mu.Unlock()
+	if err != nil {
+		p.emit(failure)
+	}
+	if th.name != life.Main {
+		signal(p.nudge) // her timers have moved
+	}
+	return err == nil
+}
+
+func interruption(thread string) cycle.Event {
+	const sentence = "she was stopped in the middle of her turn; the message is kept, and she answers it when she runs again"
+	return cycle.Event{Type: cycle.Error, Thread: thread, Code: "interrupted", Error: sentence}
+}
+
+// abandon ends the work in a side thread whose caller has gone, so that she does not pay for it or act on it later.
+func (p *Persona) abandon(name string) {
+	th := p.hold(name)
+	defer p.release(th)
+	th.brake.Abandon()
+	err := p.whenQuiet(name, func() error { return p.cycle.GiveUp(name, cycle.Unheard) })
+	if err != nil {
+		p.log.Warn("a thread could not be closed", "thread", name, "cause", err)
+	}
+}
+
+// whenQuiet runs work if no turn is under way in the thread, and keeps one from starting meanwhile.
+func (p *Persona) whenQuiet(name string, work func() error) error {
+	th := p.hold(name)
+	defer p.release(th)
+	p.mu.Lock()
+	busy := th.taken
+	th.taken = true
+	p.mu.Unlock()
+	if busy {
+		return nil
+	}
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		th.taken = false
+		p.callLocked(th)
+	}()
+	return work()
+}
