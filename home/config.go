@@ -40,6 +40,7 @@ type Config struct {
 	Birthday    string   `json:"birthday"`
 	Thinking    Organ    `json:"thinking"`
 	Teacher     *Organ   `json:"teacher,omitempty"`
+	Embedding   *Organ   `json:"embedding,omitempty"` // blended into recall
 	SleepAt     string   `json:"sleep_at"`
 	Timezone    string   `json:"timezone,omitempty"`
 	IdleTimeout int      `json:"idle_timeout"` // seconds; 0 is never
@@ -55,19 +56,26 @@ func DefaultConfig() Config {
 	return Config{Format: configFormat, SleepAt: "03:00", IdleTimeout: 3600, MaxBeats: 200}
 }
 
+// optional returns the slots that she can do without, by their names in config.json.
+func (c *Config) optional() map[string]**Organ {
+	return map[string]**Organ{"teacher": &c.Teacher, "embedding": &c.Embedding}
+}
+
 // Organs returns the slots that she has filled, by their names in config.json.
 func (c *Config) Organs() map[string]*Organ {
 	slots := map[string]*Organ{"thinking": &c.Thinking}
-	if c.Teacher != nil {
-		slots["teacher"] = c.Teacher
+	for name, slot := range c.optional() {
+		if *slot != nil {
+			slots[name] = *slot
+		}
 	}
 	return slots
 }
 
 // SetOrgan fills the slot of that name.
-func (c *Config) SetOrgan(slot string, organ Organ) {
-	if slot == "teacher" {
-		c.Teacher = &organ
+func (c *Config) SetOrgan(name string, organ Organ) {
+	if slot := c.optional()[name]; slot != nil {
+		*slot = &organ
 	} else {
 		c.Thinking = organ
 	}

@@ -175,7 +175,9 @@ func TestALongJobOutgrowsHerContext(t *testing.T) {
 
 func TestABrokenHistoryIsRepaired_F7(t *testing.T) {
 	w := personatest.New(t, model.InOrder())
-	call := func(id string) life.Call { return life.Call{ID: id, Name: "write_file", Args: []byte(`{"path":"x","content":"x"}`)} }
+	call := func(id string) life.Call {
+		return life.Call{ID: id, Name: "write_file", Args: []byte(`{"path":"x","content":"x"}`)}
+	}
 	w.Reopen(func() {
 		must(t, w.Home.Life.Write(func(tx *life.Tx) error {
 			for i, m := range []life.Message{

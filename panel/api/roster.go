@@ -8,8 +8,8 @@ import (
 	"eternego/persona"
 )
 
-// Organ is one of her models. It never holds the key.
-type Organ struct {
+// Slot is one of her organs. It never holds the key.
+type Slot struct {
 	Name     string `json:"name"`
 	Provider string `json:"provider"`
 	URL      string `json:"url"`
@@ -27,8 +27,8 @@ type Persona struct {
 	Running   bool        `json:"running"`
 	Stage     string      `json:"stage,omitempty"`
 	Problems  []string    `json:"problems"`
-	Thinking  *Organ      `json:"thinking"`
-	Teacher   *Organ      `json:"teacher"`
+	Thinking  *Slot       `json:"thinking"`
+	Teacher   *Slot       `json:"teacher"`
 	NextNight time.Time   `json:"next_night,omitzero"`
 	LastDiary time.Time   `json:"last_diary,omitzero"`
 	Home      string      `json:"home"`
@@ -37,11 +37,11 @@ type Persona struct {
 }
 
 func describe(s persona.Status) Persona {
-	organ := func(slot *home.Organ) *Organ {
+	organ := func(slot *home.Organ) *Slot {
 		if slot == nil {
 			return nil
 		}
-		return &Organ{slot.Model, slot.Provider, slot.URL, slot.APIKey != ""}
+		return &Slot{slot.Model, slot.Provider, slot.URL, slot.APIKey != ""}
 	}
 	return Persona{
 		ID: s.Config.ID, Name: s.Config.Name, Birthday: s.Config.Birthday, BaseModel: s.Config.Thinking.Model,
