@@ -1,0 +1,105 @@
+// Command bench measures what a persona costs and how fast she is, through the
+// built binary and a scripted model that answers at once.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+	"time"
+)
+
+// bench is one run's settings.
+type bench struct {
+	ctx    context.Context
+	binary string
+	recall string
+	missed int
+}
+
+func main() {
+	if os.Getenv(floorVariable) != "" {
+		floorServer()
+	}
+	ctx, done := signal.NotifyContext(context.Background(), os.Interrupt)
+	b := &bench{ctx: ctx}
+	flag.StringVar(&b.binary, "binary", "bin/eternego", "the eternego to measure")
+	flag.StringVar(&b.recall, "recall", "", "a folder of *.messages.jsonl and *.questions.jsonl to score recall on")
+	only := flag.String("only", "", "the parts to run, with commas between; all if empty")
+	flag.Parse()
+	_, err := exec.LookPath(b.binary)
+	fmt.Printf("%-62s %12s %12s %12s\n", "Figure", "Measured", "Floor", "Target")
+	for _, part := range b.parts() {
+		if err == nil && (*only == "" || slices.Contains(strings.Split(*only, ","), part.name)) {
+			err = part.run()
+		}
+	}
+	if done(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+	fmt.Printf("%d figures miss their targets\n", b.missed)
+}
+
+type part struct {
+	name string
+	run  func() error
+}
+
+func (b *bench) parts() []part {
+	return []part{{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}}
+}
+
+// figure is one row. A target or floor of 0 is none.
+type figure struct {
+	name, unit           string
+	value, floor, target float64
+	higherIsBetter       bool
+}
+
+func (f figure) misses() bool {
+	return f.target != 0 && f.value != f.target && (f.value > f.target) != f.higherIsBetter
+}
+
+func (b *bench) report(figures ...figure) {
+	for _, f := range figures {
+		cell := func(value float64) string {
+			return strings.TrimSpace(strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + " " + f.unit)
+		}
+		optional := func(value float64) string {
+			if value == 0 {
+				return ""
+			}
+			return cell(value)
+		}
+		verdict := ""
+		if f.misses() {
+			verdict = "  MISSED"
+			b.missed++
+		}
+		fmt.Printf("%-62s %12s %12s %12s%s\n", f.name, cell(f.value), optional(f.floor), optional(f.target), verdict)
+	}
+}
+
+// median runs work n times and returns the median of its times, in milliseconds.
+func median(n int, work func(i int) error) (float64, error) {
+	times := make([]time.Duration, n)
+	for i := range times {
+		began := time.Now()
+		if err := work(i); err != nil {
+			return 0, err
+		}
+		times[i] = time.Since(began)
+	}
+	return middle(times), nil
+}
+
+func middle(times []time.Duration) float64 {
+	slices.Sort(times)
+	return float64(times[len(times)/2]) / float64(time.Millisecond)
+}
