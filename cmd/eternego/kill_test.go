@@ -54,9 +54,9 @@ func worker(h model.Heard) model.Answer {
 	return model.Say("Answered: " + strings.Join(open, " "))
 }
 
-func startDaemon(t *testing.T, root home.Root) (*exec.Cmd, client.Client) {
+func startDaemon(t *testing.T, root home.Root, listen string) (*exec.Cmd, client.Client) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "eternego", "daemon", "--listen", "127.0.0.1:0", "--root", string(root.Folder))
+	cmd := exec.CommandContext(t.Context(), "eternego", "daemon", "--listen", listen, "--root", string(root.Folder))
 	said, err := cmd.StderrPipe()
 	personatest.Must(t, err)
 	personatest.Must(t, cmd.Start())
@@ -86,7 +86,7 @@ func TestKilledAtRandomMoments_F22_F34(t *testing.T) {
 	defer server.Close()
 	root, err := home.OpenRoot(t.TempDir())
 	personatest.Must(t, err)
-	cmd, daemon := startDaemon(t, root)
+	cmd, daemon := startDaemon(t, root, "127.0.0.1:0")
 	var created api.Created
 	personatest.Must(t, daemon.Post(t.Context(), "/api/persona/create", api.Creation{
 		Name: "Ada", ThinkingProvider: "openai-compatible", ThinkingModel: model.Name, ThinkingURL: server.URL, ThinkingContext: 1_000_000, NoCheck: true,
@@ -119,7 +119,7 @@ func TestKilledAtRandomMoments_F22_F34(t *testing.T) {
 			}
 		}
 		mind.Forget()
-		cmd, daemon = startDaemon(t, root)
+		cmd, daemon = startDaemon(t, root, "127.0.0.1:0")
 	}
 	defer func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }()
 	send(daemon)

@@ -111,7 +111,7 @@ onSubmit(form, async () => {
   const { text, id } = typed;
   if (!text.trim()) return;
   await call(`${hers}/read`, { message: text, id });
-  if (box.value.startsWith(text)) type(box.value.slice(text.length));
+  if (box.value.startsWith(text)) type(box.value.slice(text.length).trimStart());
   scroll.scrollTop = scroll.scrollHeight;
   box.focus();
 });
