@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +19,13 @@ import (
 const (
 	configFile   = "config.json"
 	configFormat = 1
-	maxName      = 64
+
+	// MaxName is the most characters in her name.
+	MaxName = 64
 )
+
+// A channel's type is part of the name of its secret.
+var channelType = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
 // Organ is how one of her models is reached.
 type Organ struct {
@@ -32,6 +38,14 @@ type Organ struct {
 	Silence   int    `json:"silence_timeout,omitempty"` // seconds
 }
 
+// Channel is her account on a chat service.
+type Channel struct {
+	Type       string    `json:"type"`
+	Token      string    `json:"token"`          // a reference to a secret
+	Chat       string    `json:"name,omitempty"` // the chat that it is paired with
+	VerifiedAt time.Time `json:"verified_at,omitzero"`
+}
+
 // Config is config.json.
 type Config struct {
 	Format      int      `json:"format"`
@@ -40,12 +54,19 @@ type Config struct {
 	Birthday    string   `json:"birthday"`
 	Thinking    Organ    `json:"thinking"`
 	Teacher     *Organ   `json:"teacher,omitempty"`
+	Eye         *Organ   `json:"eye,omitempty"`
+	Ear         *Organ   `json:"ear,omitempty"`
+	Mouth       *Organ   `json:"mouth,omitempty"`
+	Imagination *Organ   `json:"imagination,omitempty"`
+	Researcher  *Organ   `json:"researcher,omitempty"`
 	Embedding   *Organ   `json:"embedding,omitempty"` // blended into recall
 	SleepAt     string   `json:"sleep_at"`
 	Timezone    string   `json:"timezone,omitempty"`
 	IdleTimeout int      `json:"idle_timeout"` // seconds; 0 is never
 	MaxBeats    int      `json:"max_beats"`
 	Toolset     []string `json:"toolset,omitzero"` // nil is every tool
+
+	Channels []Channel `json:"channels,omitempty"`
 
 	DiaryCopy      string `json:"diary_copy,omitempty"` // a second folder that receives her diary
 	DiaryWorkspace bool   `json:"diary_workspace,omitempty"`
@@ -58,7 +79,10 @@ func DefaultConfig() Config {
 
 // optional returns the slots that she can do without, by their names in config.json.
 func (c *Config) optional() map[string]**Organ {
-	return map[string]**Organ{"teacher": &c.Teacher, "embedding": &c.Embedding}
+	return map[string]**Organ{
+		"teacher": &c.Teacher, "eye": &c.Eye, "ear": &c.Ear, "mouth": &c.Mouth,
+		"imagination": &c.Imagination, "researcher": &c.Researcher, "embedding": &c.Embedding,
+	}
 }
 
 // Organs returns the slots that she has filled, by their names in config.json.
@@ -145,8 +169,8 @@ func (b *BadSetting) Error() string { return strconv.Quote(b.Key) + " " + b.Caus
 
 // CheckName says why a persona cannot have that name, as a *BadSetting.
 func CheckName(name string) error {
-	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return &BadSetting{"name", fmt.Sprintf("must be one line of 1 to %d characters", maxName)}
+	if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > MaxName || strings.ContainsFunc(name, unicode.IsControl) {
+		return &BadSetting{"name", fmt.Sprintf("must be one line of 1 to %d characters", MaxName)}
 	}
 	return nil
 }
@@ -168,6 +192,8 @@ func (c *Config) Check() error {
 		return &BadSetting{"diary_copy", "must be the whole path of a folder"}
 	case c.MaxBeats < 1:
 		return &BadSetting{"max_beats", "must be 1 or more"}
+	case slices.ContainsFunc(c.Channels, func(each Channel) bool { return !channelType.MatchString(each.Type) }):
+		return &BadSetting{"channels", "each need a type in small letters, such as telegram"}
 	}
 	for slot, organ := range c.Organs() {
 		switch {

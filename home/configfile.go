@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,20 @@ import (
 // why, and the Config is the last good one, or has no Name if there never was one.
 func (h *Home) Config() (Config, error) { return h.config.Get(h, h.loadConfig) }
 
+// withheld is why a home is not to be read as it is.
+type withheld struct{ error }
+
+// Withhold has Config fail with cause from now on, whatever her files hold.
+func (h *Home) Withhold(cause error) {
+	h.config.mu.Lock()
+	defer h.config.mu.Unlock()
+	h.config.err = withheld{cause}
+}
+
 func (h *Home) loadConfig() (Config, error) {
+	if cause, ok := errors.AsType[withheld](h.config.err); ok {
+		return Config{}, cause
+	}
 	path := h.Files.Path(configFile)
 	good, _ := h.Cache.ReadText(configFile)
 	text, err := h.Files.ReadText(configFile)
@@ -57,18 +71,28 @@ func parseConfig(path, text string) (Config, error) {
 	return config, nil
 }
 
-// hideKeys moves a key that was pasted into config.json to her secrets, since she can read her home.
+// hideKeys moves a key or a token that was pasted into config.json to her secrets, since she can read her home.
 func (h *Home) hideKeys(config *Config, text string) (string, error) {
 	hidden := text
+	hide := func(field, value, ref string) {
+		pasted := regexp.MustCompile(`(?i:("` + field + `"\s*:\s*))` + regexp.QuoteMeta(strconv.Quote(value)))
+		hidden = pasted.ReplaceAllString(hidden, `${1}"$`+ref+`"`) // "$$" stands for the reference's "$"
+	}
 	for slot, organ := range config.Organs() {
-		if _, isRef := secrets.Name(organ.APIKey); isRef || organ.APIKey == "" {
-			continue
+		if key := organ.APIKey; inClear(key) {
+			if err := h.SetKey(slot, organ, key); err != nil {
+				return "", err
+			}
+			hide("api_key", key, organ.APIKey)
 		}
-		pasted := regexp.MustCompile(`(?i:("api_key"\s*:\s*))` + regexp.QuoteMeta(strconv.Quote(organ.APIKey)))
-		if err := h.SetKey(slot, organ, organ.APIKey); err != nil {
-			return "", err
+	}
+	for i := range config.Channels {
+		if token := config.Channels[i].Token; inClear(token) {
+			if err := h.SetToken(config.Channels, i, token); err != nil {
+				return "", err
+			}
+			hide("token", token, config.Channels[i].Token)
 		}
-		hidden = pasted.ReplaceAllString(hidden, `${1}"$`+organ.APIKey+`"`) // "$$" stands for the reference's "$"
 	}
 	if hidden == text {
 		return text, nil
@@ -76,9 +100,25 @@ func (h *Home) hideKeys(config *Config, text string) (string, error) {
 	return hidden, h.Files.Write(configFile, []byte(hidden))
 }
 
+func inClear(value string) bool {
+	_, isRef := secrets.Name(value)
+	return !isRef && value != ""
+}
+
 // SetKey stores key as a secret of hers and points organ at it.
 func (h *Home) SetKey(slot string, organ *Organ, key string) (err error) {
 	organ.APIKey, err = h.Secrets.Set("providers/"+slot+"/apiKey", key)
+	return err
+}
+
+// SetToken stores token as a secret of hers that no other channel refers to, and points channels[i] at it.
+func (h *Home) SetToken(channels []Channel, i int, token string) (err error) {
+	channels[i].Token = ""
+	name := "channels/" + channels[i].Type + "/token"
+	for n := 2; slices.ContainsFunc(channels, func(other Channel) bool { return other.Token == secrets.Ref(name) }); n++ {
+		name = fmt.Sprintf("channels/%s-%d/token", channels[i].Type, n)
+	}
+	channels[i].Token, err = h.Secrets.Set(name, token)
 	return err
 }
 

@@ -12,12 +12,14 @@ import (
 	"eternego/diary"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/python"
 )
 
 // Return is how a persona comes back.
 type Return struct {
-	Path     string // a diary folder, or one entry
+	Path     string // a diary folder, one entry, or a Python Eternego diary
 	Phrase   string // as typed
+	ID       string // hers, for a Python Eternego diary whose name has lost it
 	Day      string // the newest night up to this day, if not the newest of all
 	Replace  bool   // a living persona of the same id is moved aside
 	Thinking *Model // in place of the Mind that she had
@@ -30,19 +32,39 @@ type Restored struct {
 	Notes []string // what the person should know
 }
 
+// opened is a diary that her words have opened.
+type opened struct {
+	id     string
+	night  time.Time
+	moved  bool // it was written on another machine
+	unpack func(into *home.Home) (notes []string, err error)
+}
+
+func (r *Roster) openDiary(ctx context.Context, back Return, phrase diary.Phrase) (opened, error) {
+	if python.HoldsDiary(back.Path) {
+		return openPythonDiary(ctx, back, phrase)
+	}
+	night, err := diary.Choose(ctx, back.Path, back.Day, phrase)
+	if err != nil {
+		return opened{}, err
+	}
+	unpack := func(into *home.Home) ([]string, error) { return nil, night.Unpack(ctx, into.Base) }
+	return opened{night.ID, night.Time, night.Machine != diary.Machine(r.Root), unpack}, nil
+}
+
 // Restore brings a persona back from her diary, whether or not her Mind can be reached. If it fails, nothing has changed.
 func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, err error) {
 	phrase, err := diary.ParsePhrase(back.Phrase)
 	if err != nil {
 		return restored, invalid(err)
 	}
-	night, err := diary.Choose(ctx, back.Path, back.Day, phrase)
+	source, err := r.openDiary(ctx, back, phrase)
 	if err != nil {
 		return restored, invalid(err)
 	}
 	r.admitting.Lock()
 	defer r.admitting.Unlock()
-	living := r.byID(night.ID)
+	living := r.byID(source.id)
 	if living != nil && !back.Replace {
 		return restored, refuse(ErrConflict, "%s already lives here; restore with --replace to move her present home aside", living.Name())
 	}
@@ -51,13 +73,15 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if err != nil {
 		return restored, err
 	}
-	draft.ID, restored.Night = night.ID, night.Time
-	if err := night.Unpack(ctx, draft.Base); err != nil {
+	draft.ID, restored.Night = source.id, source.night
+	if restored.Notes, err = source.unpack(draft.Home); err != nil {
 		return restored, invalid(err)
 	}
-	if restored.Notes, err = resettle(ctx, draft.Home, back.Thinking, night.Machine != diary.Machine(r.Root)); err != nil {
+	notes, err := resettle(ctx, draft.Home, back.Thinking, source.moved)
+	if err != nil {
 		return restored, invalid(err)
 	}
+	restored.Notes = slices.Concat(restored.Notes, notes, unserved(draft.Home))
 	if err := diary.Lock(draft.Home, phrase); err != nil {
 		return restored, err
 	}
@@ -71,7 +95,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if aside != "" {
 		restored.Notes = append(restored.Notes, "her home as it was is now in "+aside)
 	}
-	restored.Persona = r.admit(night.ID)
+	restored.Persona = r.admit(source.id)
 	if err == nil {
 		if _, err := restored.WriteDiary(ctx); err != nil {
 			restored.Notes = append(restored.Notes, err.Error())

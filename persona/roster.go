@@ -16,6 +16,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/cycle/tools"
 	"eternego/home"
+	"eternego/home/python"
 	"eternego/organs"
 	"eternego/organs/providers"
 )
@@ -49,7 +50,8 @@ type Roster struct {
 	personas  map[string]*Persona
 }
 
-// Open starts every persona that is not hibernating. One whose files are broken is there, and sick.
+// Open starts every persona that is not hibernating, after converting any that
+// the Python Eternego left. One whose files are broken is there, and sick.
 func Open(options Options) (*Roster, error) {
 	if options.OpenOrgan == nil {
 		options.OpenOrgan = providers.Open
@@ -58,12 +60,15 @@ func Open(options Options) (*Roster, error) {
 		Options: options, tools: tools.All(), personas: map[string]*Persona{},
 		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
 	}
-	ids, err := r.Root.IDs()
+	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
 		return nil, err
 	}
-	for _, id := range ids {
+	for _, id := range ready {
 		r.personas[id] = newPersona(r, r.Root.Home(id))
+	}
+	for _, id := range unconverted {
+		r.personas[id] = r.adopt(id)
 	}
 	if !r.Brief {
 		for _, p := range r.All() {

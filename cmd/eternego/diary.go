@@ -17,6 +17,7 @@ import (
 
 	"eternego/diary"
 	"eternego/home/disk"
+	"eternego/home/python"
 	"eternego/panel/api"
 	"eternego/panel/client"
 )
@@ -24,8 +25,12 @@ import (
 func (c *cli) restore() *cobra.Command {
 	var mind modelFlags
 	var replace bool
-	var night string
+	var night, id string
 	cmd := command("restore PATH", "Bring a persona back from her diary and her 24 words", 1, 1, func(ctx context.Context, args []string) error {
+		old, err := pythonDiary(args[0], id, night)
+		if err != nil {
+			return err
+		}
 		typed, err := readPhrase()
 		if err == nil && mind.keyOnStdin {
 			typed, mind.APIKey, err = keyAfter(typed)
@@ -37,17 +42,21 @@ func (c *cli) restore() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		chosen, err := diary.Choose(ctx, args[0], night, phrase) // so that only the files of one night are sent
-		if err != nil {
-			return err
+		files := []string{old.Path}
+		if old.Path == "" {
+			chosen, err := diary.Choose(ctx, args[0], night, phrase) // so that only the files of one night are sent
+			if err != nil {
+				return err
+			}
+			files = chosen.Files
 		}
 		fields := map[string]string{
-			"phrase": string(phrase), "replace": strconv.FormatBool(replace),
+			"phrase": string(phrase), "id": old.ID, "replace": strconv.FormatBool(replace),
 			"model": mind.Model.Model, "provider": mind.Provider, "url": mind.URL, "api_key": mind.APIKey,
 		}
 		var back api.Restored
 		err = c.use(ctx, func(daemon client.Client) (err error) {
-			back, err = daemon.Restore(ctx, fields, chosen.Files)
+			back, err = daemon.Restore(ctx, fields, files)
 			return err
 		})
 		if err != nil {
@@ -59,11 +68,29 @@ func (c *cli) restore() *cobra.Command {
 		her := back.Persona
 		return c.print(map[string]string{"id": her.ID, "name": her.Name}, func() { say("%s is back, as she was on %s.", her.Name, clock(back.Night)) })
 	})
-	cmd.Long = cmd.Short + ".\n\nPATH is a diary folder or one of its files. The words come from stdin or a hidden prompt;\nwith --key-stdin, the key is the line after them. The model flags replace a Mind that is not on this machine."
+	cmd.Long = cmd.Short + ".\n\nPATH is a diary folder, one of its files, or a .diary of the Python Eternego.\nThe words come from stdin or a hidden prompt; with --key-stdin, the key is the line after them.\nThe model flags replace a Mind that is not on this machine."
 	mind.add(cmd)
 	cmd.Flags().BoolVar(&replace, "replace", false, "if she already lives here, move her present home aside")
 	cmd.Flags().StringVar(&night, "night", "", "restore her as she was at the end of this day, such as 2027-01-31")
+	cmd.Flags().StringVar(&id, "id", "", "her id, if the name of a Python Eternego .diary has lost it")
 	return cmd
+}
+
+// pythonDiary returns the Python Eternego diary at path, or a zero one if that is
+// not what path holds. At a terminal it asks for an id that the name has lost.
+func pythonDiary(path, id, day string) (python.Diary, error) {
+	if !python.HoldsDiary(path) {
+		return python.Diary{}, nil
+	}
+	found, err := python.FindDiary(path, id, day)
+	if !errors.Is(err, python.ErrNoID) || !isTerminal(os.Stdin) {
+		return found, err
+	}
+	tell("This diary opens only with her id, which its name has lost. It is the name of her folder in ~/.eternego/personas on her old machine.")
+	if id, err = ask("Her id: "); err != nil {
+		return found, err
+	}
+	return python.FindDiary(path, id, day)
 }
 
 // keyAfter takes the key from the last line of piped input, or asks for it.

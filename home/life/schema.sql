@@ -83,4 +83,14 @@ CREATE TABLE outcomes (
   finished  INTEGER NOT NULL
 ) STRICT;
 
+CREATE TABLE calendar (
+  id         INTEGER PRIMARY KEY AUTOINCREMENT,
+  kind       TEXT NOT NULL,    -- reminder or schedule
+  text       TEXT NOT NULL,
+  due        INTEGER NOT NULL,
+  recurrence TEXT NOT NULL,    -- hourly, daily, weekly, monthly, or empty
+  created    INTEGER NOT NULL,
+  done       INTEGER NOT NULL  -- it came due and reached her
+) STRICT;
+
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;

@@ -31,7 +31,7 @@ type Phrase struct {
 
 func (r *routes) diary() {
 	handle(r, "POST /api/persona/migrate", "Restore a persona from her diary's files", r.restore)
-	r.describeForm("/api/persona/migrate", "diary", "phrase", "replace", "night", "model", "provider", "url", "api_key")
+	r.describeForm("/api/persona/migrate", "diary", "phrase", "id", "replace", "night", "model", "provider", "url", "api_key")
 	hers(r, "GET /diary", "List her diary", func(_ context.Context, p *persona.Persona, _ *Who) (Diary, error) {
 		folder, entries, err := p.Diary()
 		return Diary{folder, entries}, err
@@ -74,7 +74,9 @@ func (r *routes) restore(ctx context.Context, in *Upload) (out Restored, err err
 		if len(f.files) == 0 {
 			return &Problem{"no diary came with the request; send her diary's files in the field diary", http.StatusBadRequest}
 		}
-		back := persona.Return{Path: string(f.folder), Phrase: f.fields["phrase"], Day: f.fields["night"], Replace: f.fields["replace"] == "true"}
+		back := persona.Return{
+			Path: string(f.folder), Phrase: f.fields["phrase"], ID: f.fields["id"], Day: f.fields["night"], Replace: f.fields["replace"] == "true",
+		}
 		if mind := (Model{f.fields["model"], f.fields["provider"], f.fields["url"], f.fields["api_key"]}); mind != (Model{}) {
 			back.Thinking = mind.choice()
 		}

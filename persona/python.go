@@ -1,0 +1,65 @@
+package persona
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"eternego/cycle"
+	"eternego/diary"
+	"eternego/home"
+	"eternego/home/life"
+	"eternego/home/python"
+	"eternego/organs/providers"
+)
+
+// adopt converts a persona whom the Python Eternego left in the root. If that
+// fails she is there, sick of the cause, and never runs, so her files stay as they are.
+func (r *Roster) adopt(id string) *Persona {
+	log := r.Log.With("persona", id)
+	var notes []string
+	err := cycle.Contain(log, func() (err error) {
+		notes, err = python.ConvertInPlace(r.Root, id, cycle.Soul())
+		return err
+	})
+	p := newPersona(r, r.Root.Home(id))
+	if err != nil {
+		log.Error("she was not converted from the Python Eternego", "cause", err)
+		p.home.Withhold(fmt.Errorf("she could not be converted from the Python Eternego and is unchanged: %w, then start eternego again", err))
+		p.gone = true
+		return p
+	}
+	log.Info("she was converted from the Python Eternego", "notes", append(notes, unserved(p.home)...))
+	return p
+}
+
+func openPythonDiary(ctx context.Context, back Return, phrase diary.Phrase) (opened, error) {
+	found, err := python.FindDiary(back.Path, back.ID, back.Day)
+	if err != nil {
+		return opened{}, err
+	}
+	files, err := found.Open(string(phrase))
+	unpack := func(into *home.Home) ([]string, error) { return python.Unpack(ctx, files, into, cycle.Soul()) }
+	return opened{found.ID, found.Time, true, unpack}, err
+}
+
+// unserved names what she has brought along that her person counts on and this release does not act on.
+func unserved(h *home.Home) (notes []string) {
+	config, err := h.Config()
+	if err != nil {
+		return nil // her status tells of it
+	}
+	for _, slot := range []string{"thinking", "teacher"} {
+		organ := config.Organs()[slot]
+		if organ != nil && !slices.ContainsFunc(providers.Kinds(), func(kind providers.Kind) bool { return kind.Name == organ.Provider }) {
+			notes = append(notes, fmt.Sprintf("her %s model is on %s, which this release cannot reach; choose another with `eternego config set %[1]s.provider PROVIDER %[1]s.url URL %[1]s.name MODEL`", slot, organ.Provider))
+		}
+	}
+	if len(config.Channels) > 0 {
+		notes = append(notes, "her channels are kept, but this release does not connect to them; talk to her in the panel")
+	}
+	if entries, _ := h.Life.Calendar(); slices.ContainsFunc(entries, func(e life.Entry) bool { return !e.Done }) { // her status tells of a damaged record
+		notes = append(notes, "her reminders and schedules are kept, but this release does not act on them; note elsewhere any that you rely on")
+	}
+	return notes
+}
