@@ -29,7 +29,9 @@ func (r *Roster) adopt(id string) *Persona {
 		p.gone = true
 		return p
 	}
-	log.Info("she was converted from the Python Eternego", "notes", append(notes, unserved(p.home)...))
+	for _, note := range append(notes, unserved(p.home)...) {
+		log.Info("she was converted from the Python Eternego", "note", note)
+	}
 	return p
 }
 

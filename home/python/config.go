@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -70,11 +69,19 @@ func (c *conversion) config() error {
 	if config.SleepAt, err = c.bedtime(config.SleepAt); err != nil {
 		return err
 	}
-	if err := errors.Join(c.organs(&old, &config), c.channels(old.Channels, &config)); err != nil {
+	if err := c.organs(&old, &config); err != nil {
 		return err
 	}
+	var tokens []string
+	config.Channels, tokens = old.channels()
 	if bad := config.Check(); bad != nil {
 		return c.fatal(name, "cannot be used, since "+bad.Error())
+	}
+	for i, token := range tokens {
+		if err := c.to.SetToken(config.Channels, i, token); err != nil {
+			return err
+		}
+		c.learnKey(token)
 	}
 	return c.to.SaveConfig(config)
 }
@@ -112,11 +119,11 @@ func (c *conversion) organs(old *oldConfig, config *home.Config) error {
 			if err := c.to.SetKey(slot, &organ, key); err != nil {
 				return err
 			}
+			c.learnKey(key)
 		}
 		if organ.Model != "" {
 			config.SetOrgan(slot, organ)
 		}
-		c.learnKey(each.key())
 	}
 	return nil
 }
@@ -142,20 +149,13 @@ func (o *oldOrgan) reached(slot string) home.Organ {
 	return organ
 }
 
-func (c *conversion) channels(old []oldChannel, config *home.Config) error {
-	for _, each := range old {
-		token := strings.TrimSpace(each.Credentials.Token)
-		if token == "" {
-			continue // the panel's own
+// channels returns her channels without their tokens, and those in the same order.
+func (old *oldConfig) channels() (channels []home.Channel, tokens []string) {
+	for _, each := range old.Channels {
+		if token := strings.TrimSpace(each.Credentials.Token); token != "" { // the panel's own has none
+			channels = append(channels, home.Channel{Type: strings.ToLower(each.Type), Chat: string(each.Name), VerifiedAt: parseTime(each.VerifiedAt, time.Time{})})
+			tokens = append(tokens, token)
 		}
-		channel := home.Channel{Type: strings.ToLower(each.Type), Chat: string(each.Name), VerifiedAt: parseTime(each.VerifiedAt, time.Time{})}
-		if config.Channels = append(config.Channels, channel); config.Check() != nil {
-			return nil // the caller refuses such a config
-		}
-		if err := c.to.SetToken(config.Channels, len(config.Channels)-1, token); err != nil {
-			return err
-		}
-		c.learnKey(token)
 	}
-	return nil
+	return channels, tokens
 }

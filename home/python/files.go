@@ -103,7 +103,7 @@ func (c *conversion) copyFile(name string) error {
 	if err != nil {
 		return c.flawed(name, unreadable(err))
 	}
-	defer source.Close()
+	defer source.Close() //nolint:errcheck // it was only read
 	return c.to.Files.Fill(name, func(file *os.File) error {
 		_, err := io.Copy(file, source)
 		return err
