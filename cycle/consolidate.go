@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -64,9 +65,11 @@ type consolidation struct {
 	window   int
 	focus    string // the thread whose unfinished work is noted
 	carry    string
+	preface  string // to the messages of each part
+	shrunk   int    // how often a part was too large and was halved
 }
 
-// consolidate reads every message that she has not consolidated yet. Each part is
+// consolidate reads every message that she has lived and not consolidated yet. Each part is
 // recorded with its edits before any file is touched, so what fails or is
 // interrupted changes nothing and is read again later. The caller holds folding.
 func (c *Cycle) consolidate(ctx context.Context, focus string) error {
@@ -79,7 +82,7 @@ func (c *Cycle) consolidate(ctx context.Context, focus string) error {
 		return err
 	}
 	work := &consolidation{Cycle: c, focus: focus, carry: thread.Carry}
-	for shrunk := 0; ; {
+	for {
 		if err := c.applyChanges(); err != nil {
 			return err
 		}
@@ -90,10 +93,7 @@ func (c *Cycle) consolidate(ctx context.Context, focus string) error {
 		if unread, err := c.Home.Life.Unconsolidated(upTo); err != nil || unread.ID == 0 {
 			return err
 		}
-		err = work.part(ctx, after, upTo, shrunk)
-		if (errors.Is(err, organs.ErrContextFull) || errors.Is(err, errCut)) && shrunk < 2 {
-			shrunk++
-		} else if err != nil {
+		if _, err := work.part(ctx, c.Home.Life.Lived(after, upTo)); err != nil {
 			return err
 		}
 	}
@@ -108,49 +108,75 @@ func (c *Cycle) applyChanges() error {
 // errCut is an answer that its output limit ended; a smaller part may need a shorter one.
 var errCut = fmt.Errorf("%w", ErrNoAnswer)
 
-func (w *consolidation) prepare(ctx context.Context) (err error) {
+// request returns a call with no messages in it yet, and the files that it shows.
+func (w *consolidation) request(ctx context.Context) (request organs.Request, identity home.Identity, err error) {
 	if w.settings, err = w.config(); err != nil {
-		return err
+		return request, nil, err
 	}
 	if w.mind, err = w.Organ(w.settings.Thinking); err != nil {
-		return err
+		return request, nil, err
 	}
-	w.window, err = w.mind.Window(ctx)
-	return err
+	if w.window, err = w.mind.Window(ctx); err != nil {
+		return request, nil, err
+	}
+	if identity, err = w.Home.Identity(); err != nil {
+		return request, nil, err
+	}
+	preface := w.preface
+	if w.carry != "" {
+		preface = "Unfinished before these messages: " + w.carry + "\n\n"
+	}
+	request = organs.Say(prompt("consolidate", "name", w.settings.Name, "files", w.files(identity)), preface)
+	request.Schema, request.MaxTokens = consolidationSchema(), min(w.window/4, 8000)
+	return request, identity, nil
 }
 
-// part consolidates as many messages as fit one call, or a half or a quarter of that when shrunk.
-func (w *consolidation) part(ctx context.Context, after, upTo int64, shrunk int) error {
-	if err := w.prepare(ctx); err != nil {
-		return err
+// room is how many tokens of messages go into request.
+func (w *consolidation) room(request *organs.Request) int {
+	return max(leastRoom, min(largestPart, w.window-request.MaxTokens-request.Tokens())>>w.shrunk)
+}
+
+// part consolidates as many of messages as fit one call, or a half or a quarter of that if it was too much, and returns them.
+func (w *consolidation) part(ctx context.Context, messages iter.Seq2[life.Message, error]) ([]life.Message, error) {
+	for ; ; w.shrunk++ {
+		read, err := w.attempt(ctx, messages)
+		if tooMuch := errors.Is(err, organs.ErrContextFull) || errors.Is(err, errCut); !tooMuch || w.shrunk == 2 {
+			return read, err
+		}
 	}
-	identity, err := w.Home.Identity()
+}
+
+func (w *consolidation) attempt(ctx context.Context, messages iter.Seq2[life.Message, error]) (read []life.Message, err error) {
+	request, identity, err := w.request(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	request := organs.Say(prompt("consolidate", "name", w.settings.Name, "files", w.files(identity)), "")
-	request.Schema, request.MaxTokens = consolidationSchema(), min(w.window/4, 8000)
-	room := max(leastRoom, min(largestPart, w.window-request.MaxTokens-request.Tokens()-organs.Tokens(w.carry))>>shrunk)
-	read, transcript, err := w.transcript(after, upTo, room)
-	if err != nil {
-		return err
+	part := transcript{room: w.room(&request)}
+	for m, err := range messages {
+		if err != nil {
+			return nil, err
+		}
+		if !w.transcribe(&part, &m) {
+			break
+		}
+		read = append(read, m)
 	}
-	if w.carry != "" {
-		transcript = "Unfinished before these messages: " + w.carry + "\n\n" + transcript
+	if len(read) == 0 {
+		return nil, nil
 	}
-	request.Messages[0].Text = transcript
+	request.Messages[0].Text += part.text.String()
 	reply, err := w.mind.Ask(ctx, request, organs.Unheard)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	w.Emit(spent(reply))
 	var answer folded
 	if err := parseAnswer(reply.Text, &answer); err != nil && reply.Cut {
-		return errCut
+		return nil, errCut
 	} else if err != nil || answer.Edits == nil && answer.Digest == nil {
-		return ErrNoAnswer
+		return nil, ErrNoAnswer
 	}
-	return w.record(&answer, read, identity)
+	return read, w.record(&answer, read, identity)
 }
 
 // files shows her identity files, and how full each is.
@@ -168,30 +194,26 @@ func (w *consolidation) files(identity home.Identity) string {
 	return out.String()
 }
 
-// transcript returns the next messages that fit in room tokens. No outside text is in it, so none can reach her memory.
-func (w *consolidation) transcript(after, upTo int64, room int) (read []life.Message, text string, err error) {
-	var out strings.Builder
-	const page = 500
-	for used, day := 0, ""; ; after = read[len(read)-1].ID {
-		messages, err := w.Home.Life.Between(after, upTo, page)
-		if err != nil {
-			return nil, "", err
-		}
-		for _, m := range messages {
-			line := w.line(&m, room)
-			if on := m.Time.In(w.settings.Zone()).Format("Monday 2006-01-02"); line != "" && on != day {
-				line, day = "— "+on+"\n"+line, on
-			}
-			if used += organs.Tokens(line); used > room && out.Len() > 0 {
-				return read, out.String(), nil
-			}
-			out.WriteString(line)
-			read = append(read, m)
-		}
-		if len(messages) < page {
-			return read, out.String(), nil
-		}
+// transcript is the messages of one part, as her Mind reads them. No outside text is in it, so none can reach her memory.
+type transcript struct {
+	text         strings.Builder
+	room, tokens int
+	day          string
+}
+
+// transcribe adds m to t if it fits, as the first always does.
+func (w *consolidation) transcribe(t *transcript, m *life.Message) (fits bool) {
+	line := w.line(m, t.room)
+	if on := m.Time.In(w.settings.Zone()).Format("Monday 2006-01-02"); line != "" && on != t.day {
+		line, t.day = "— "+on+"\n"+line, on
 	}
+	tokens := t.tokens + organs.Tokens(line)
+	if tokens > t.room && t.text.Len() > 0 {
+		return false
+	}
+	t.tokens = tokens
+	t.text.WriteString(line)
+	return true
 }
 
 func (w *consolidation) line(m *life.Message, room int) string {
@@ -204,39 +226,65 @@ func (w *consolidation) line(m *life.Message, room int) string {
 		if m.Origin != life.FromOutside && m.Role == life.Tool && m.Call.Name != "recall" {
 			text += ": " + shortened(m.Text, 120)
 		}
-	case !m.Spoken():
+	case !m.Spoken() && !m.Fed():
 		return ""
-	case m.Role == life.Person:
+	case personal(m):
 		who, text = "PERSON", clipped(m.Text, room*3/4, "")
 	default:
 		text = clipped(m.Text, min(1200, room/2), "")
 	}
-	if m.Thread != w.focus {
+	if m.Fed() {
+		who += fedAs(m)
+	} else if m.Thread != w.focus {
 		who += " (elsewhere)"
 	}
 	// One line each, so that no message can pass for another.
 	return fmt.Sprintf("#%d %s: %s\n", m.ID, who, strings.Join(strings.Fields(text), " "))
 }
 
-func (w *consolidation) record(answer *folded, read []life.Message, identity home.Identity) error {
+func (w *consolidation) record(answer *folded, read []life.Message, identity home.Identity) (err error) {
 	last := read[len(read)-1]
 	done := life.Consolidation{UpTo: last.ID, Day: last.Time.In(w.settings.Zone()).Format(time.DateOnly)}
 	if answer.Digest != nil {
 		done.Digest = strings.TrimSpace(*answer.Digest)
 	}
-	if answer.Unfinished != nil {
+	if last.Fed() { // her own days are as far along as they were
+		if done.UpTo, err = w.Home.Life.Consolidated(); err != nil {
+			return err
+		}
+	} else if answer.Unfinished != nil {
 		w.carry = head(strings.TrimSpace(*answer.Unfinished), 2000)
 	}
-	return w.Home.Life.Write(func(tx *life.Tx) error {
-		for _, each := range answer.Edits[:min(len(answer.Edits), maxEdits)] {
-			if change, ok := each.change(read, identity); !ok {
-				w.Log.Info("an edit was dropped", "stage", "consolidate")
-			} else if err := tx.Record(change); err != nil {
+	var changes []life.Change
+	for _, each := range answer.Edits[:min(len(answer.Edits), maxEdits)] {
+		change, ok := each.change(read, identity)
+		if ok && last.Fed() {
+			if ok, err = w.newer(change); err != nil {
 				return err
 			}
 		}
+		if ok {
+			changes = append(changes, change)
+		} else {
+			w.Log.Info("an edit was dropped", "stage", "consolidate")
+		}
+	}
+	return w.Home.Life.Write(func(tx *life.Tx) error {
+		for _, change := range changes {
+			if err := tx.Record(change); err != nil {
+				return err
+			}
+		}
+		if last.Fed() {
+			return errors.Join(tx.Consolidate(done), tx.MarkRead(read))
+		}
 		return errors.Join(tx.Consolidate(done), tx.Carry(w.focus, w.carry))
 	})
+}
+
+// personal reports whether m is her person's own words, or a note that they handed to her.
+func personal(m *life.Message) bool {
+	return m.Origin == life.FromPerson && (m.Role == life.Person || m.Role == life.Note && m.Fed())
 }
 
 // change checks an edit. It must cite messages that she has just read, and for
@@ -245,7 +293,7 @@ func (e edit) change(read []life.Message, identity home.Identity) (change life.C
 	file, ok := home.MemoryFile(e.File)
 	change = life.Change{File: file.Key, Cause: life.Consolidated}
 	for _, m := range read {
-		if slices.Contains(e.Sources, m.ID) && !m.Given && (!file.Cited || m.Role == life.Person && m.Origin == life.FromPerson) {
+		if slices.Contains(e.Sources, m.ID) && !m.Given && (!file.Cited || personal(&m)) {
 			change.Sources = append(change.Sources, m.ID)
 		}
 	}

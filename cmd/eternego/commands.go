@@ -23,6 +23,7 @@ func commands() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.root, "root", "", "the folder that eternego lives in (default $ETERNEGO_HOME, or ~/.eternego)")
 	_ = root.RegisterFlagCompletionFunc("persona", c.completeNames) // the flag is there
 	root.AddCommand(c.launchCommand(), c.daemon(), c.create(), c.restore(), c.recall(), c.config(), c.diary(), c.service())
+	root.AddCommand(c.feed())
 	root.AddCommand(c.lifecycle()...)
 	root.AddCommand(c.permissions()...)
 	root.AddCommand(command("version", "Print the version", 0, 0, func(context.Context, []string) error {

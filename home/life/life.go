@@ -17,7 +17,7 @@ import (
 var schema string
 
 // migrations[n] takes a record from version n to n+1. A released one is never edited.
-func migrations() []string { return []string{schema} }
+func migrations() []string { return []string{schema + feedSchema} }
 
 // DB is one persona's record. It is safe for concurrent use.
 type DB struct {

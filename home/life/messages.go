@@ -3,6 +3,7 @@ package life
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -99,10 +100,12 @@ func (m *Message) Outside() bool { return m.Origin == FromOutside || m.Marked }
 func (m *Message) Spoken() bool { return m.Text != "" && (m.Role == Person || m.Role == Assistant) }
 
 // Memorable reports whether the message is talk or work that consolidation must read.
-func (m *Message) Memorable() bool { return m.Call != nil || m.Spoken() && !m.Report && !m.Given }
+func (m *Message) Memorable() bool {
+	return m.Call != nil || m.Spoken() && !m.Report && !m.Given && !m.Fed()
+}
 
 // memorable is Memorable in SQL.
-const memorable = `(role = 'tool' OR role = 'system' AND detail != '' AND detail -> 'call' IS NOT NULL OR
+const memorable = lived + ` AND (role = 'tool' OR role = 'system' AND detail != '' AND detail -> 'call' IS NOT NULL OR
 	role IN ('person', 'assistant') AND text != '' AND (detail = '' OR detail -> 'report' IS NULL AND detail -> 'given' IS NULL))`
 
 const selectMessages = "SELECT id, thread, seq, time, role, origin, text, detail FROM messages "
@@ -193,6 +196,34 @@ func (db *DB) Between(after, upTo int64, limit int) ([]Message, error) {
 	return sqlite.All(db, scanMessage, selectMessages+"WHERE id > ? AND id <= ? ORDER BY id LIMIT ?", after, upTo, limit)
 }
 
+// Lived returns the messages of every thread with after < id <= upTo, in order, but for those that she was fed.
+func (db *DB) Lived(after, upTo int64) iter.Seq2[Message, error] {
+	return db.walk("INDEXED BY messages_lived WHERE "+lived+" AND", Span{after + 1, upTo})
+}
+
+// walk returns the messages of spans that meet a condition, which ends in AND. It reads a page at a time, and an error is the last thing that it yields.
+func (db *DB) walk(condition string, spans ...Span) iter.Seq2[Message, error] {
+	const page = 100
+	query := selectMessages + condition + " id >= ? AND id <= ? ORDER BY id LIMIT ?"
+	return func(yield func(Message, error) bool) {
+		for _, span := range spans {
+			for more := true; more; {
+				messages, err := sqlite.All(db, scanMessage, query, span[0], span[1], page)
+				if err != nil {
+					yield(Message{}, err)
+					return
+				}
+				for _, m := range messages {
+					if span[0] = m.ID + 1; !yield(m, nil) {
+						return
+					}
+				}
+				more = len(messages) == page
+			}
+		}
+	}
+}
+
 // Messages returns those of ids that exist, by id.
 func (db *DB) Messages(ids []int64) ([]Message, error) {
 	return sqlite.All(db, scanMessage, selectMessages+"WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", asJSON(ids))
@@ -211,7 +242,7 @@ func (db *DB) NewestBeyond(thread Thread) (int64, error) {
 
 // Unconsolidated returns the newest memorable message up to that id that she has not consolidated, or a zero Message.
 func (db *DB) Unconsolidated(upTo int64) (Message, error) {
-	return sqlite.One(db, scanMessage, selectMessages+`WHERE id <= ? AND
+	return sqlite.One(db, scanMessage, selectMessages+`INDEXED BY messages_lived WHERE id <= ? AND
 		id > COALESCE((SELECT up_to FROM consolidations ORDER BY id DESC LIMIT 1), 0) AND `+memorable+" ORDER BY id DESC LIMIT 1", upTo)
 }
 

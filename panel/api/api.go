@@ -41,6 +41,7 @@ func Register(mux *http.ServeMux, options Options) {
 	r.roster()
 	r.lifecycle()
 	r.talk()
+	r.feed()
 	r.permissions()
 	r.diary()
 	r.openAI()
