@@ -2,6 +2,7 @@ package feed
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -23,11 +24,14 @@ type claude struct {
 	} `json:"chat_messages"`
 }
 
-func (c *claude) messages(zone *time.Location) (messages []life.Message) {
+func (c *claude) messages(zone *time.Location) (messages []life.Message, err error) {
 	for _, said := range c.ChatMessages {
 		m := life.Message{Role: role(said.Sender), Time: moment(said.CreatedAt, zone), Text: said.Text}
-		if m.Role == "" {
+		if said.Sender == "system" || said.Sender == "tool" {
 			continue
+		}
+		if m.Role == "" {
+			return nil, fmt.Errorf(`the sender %.40q is not known; write "human" or "assistant"`, said.Sender)
 		}
 		var texts, attached []string
 		for _, block := range said.Content {
@@ -49,5 +53,5 @@ func (c *claude) messages(zone *time.Location) (messages []life.Message) {
 		}
 		messages = append(messages, m)
 	}
-	return dated(messages, moment(c.CreatedAt, zone))
+	return dated(messages, moment(c.CreatedAt, zone)), nil
 }

@@ -43,8 +43,8 @@ func (r Reader) entries(label string, from io.Reader) error {
 		}
 		for _, m := range messages {
 			if m.Thread = life.FedPrefix + within; within == "" {
-				if thread == "" { // named by its first line, so a file that has grown or was renamed goes on in it
-					thread = life.FedPrefix + digest(4, m.Time.UTC().String(), m.Text)
+				if thread == "" { // named by when it begins, so a file that has grown or was renamed goes on in it
+					thread = life.FedPrefix + digest(4, m.Time.UTC().String())
 				}
 				m.Thread = thread
 			}
@@ -63,8 +63,8 @@ func (e *entry) messages(r Reader) (messages []life.Message, conversation string
 		messages = e.chatGPT.messages(r.Zone)
 		return messages, "chatgpt:" + identify(messages, e.ConversationID, e.ID), nil
 	case e.ChatMessages != nil:
-		messages = e.claude.messages(r.Zone)
-		return messages, "claude:" + identify(messages, e.UUID), nil
+		messages, err = e.claude.messages(r.Zone)
+		return messages, "claude:" + identify(messages, e.UUID), err
 	case e.Role == "" && e.Text == nil:
 		return nil, "", errors.New("this is neither a ChatGPT or Claude conversation nor a message; feed the export's zip or its conversations.json, or lines like " + example)
 	}

@@ -16,6 +16,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"eternego/home/life"
 )
 
@@ -140,7 +142,8 @@ func cut(text string, size int) string {
 	return text[:size]
 }
 
+// digest is the same for texts that differ only in how their accents are encoded.
 func digest(size int, parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	sum := sha256.Sum256(norm.NFC.Bytes([]byte(strings.Join(parts, "\x00"))))
 	return fmt.Sprintf("%x", sum[:size])
 }

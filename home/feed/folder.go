@@ -18,10 +18,7 @@ var exportName = regexp.MustCompile(`(?i)^conversations([-_]\d+)?\.json$`)
 // choose names the files of a folder or a zip that are fed. It goes by a list
 // of names and follows no link, so keys and config are never opened.
 func choose(label string, folder fs.FS) ([]string, error) {
-	top, err := fs.ReadDir(folder, ".")
-	if err != nil {
-		return nil, faultf("%s cannot be listed (%w); see that it is whole, and yours to read", label, err)
-	}
+	top, _ := fs.ReadDir(folder, ".") // chooseIn reports a folder that cannot be listed
 	base := "."
 	top = slices.DeleteFunc(top, func(e fs.DirEntry) bool { return e.Name() == "__MACOSX" || e.Name() == ".DS_Store" })
 	if len(top) == 1 && top[0].IsDir() && !isNotes(top[0].Name()+"/any.md") { // a folder that was zipped whole
