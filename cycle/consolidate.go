@@ -217,7 +217,7 @@ func (w *consolidation) transcribe(t *transcript, m *life.Message) (fits bool) {
 }
 
 func (w *consolidation) line(m *life.Message, room int) string {
-	who, text := "you", m.Text
+	who, text := "you", ""
 	switch {
 	case m.Given || m.Origin == life.FromOutside && m.Call == nil:
 		return ""

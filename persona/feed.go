@@ -111,33 +111,36 @@ func (p *Persona) storeFeed(ctx context.Context, files []string, feeding *life.F
 
 // FeedCost returns what consolidating the rest of a feed is expected to take.
 func (p *Persona) FeedCost(ctx context.Context, id string) (cycle.Cost, error) {
-	_, cost, err := p.openFeed(ctx, id)
-	return cost, err
+	spans, err := p.findFeed(id)
+	if err != nil {
+		return cycle.Cost{}, err
+	}
+	cost, err := p.cycle.Feed(spans).Cost(ctx)
+	return cost, p.unconsolidated(err)
 }
 
-func (p *Persona) openFeed(ctx context.Context, id string) (*cycle.Feed, cycle.Cost, error) {
+func (p *Persona) findFeed(id string) ([]life.Span, error) {
 	spans, err := p.home.Life.Feed(id)
-	if err != nil {
-		return nil, cycle.Cost{}, err
+	if err == nil && spans == nil {
+		err = refuse(ErrNotFound, "she has no feed %q; feed the file, and use the id in the answer", id)
 	}
-	if spans == nil {
-		return nil, cycle.Cost{}, refuse(ErrNotFound, "she has no feed %q; feed the file, and use the id in the answer", id)
-	}
-	work := p.cycle.Feed(spans)
-	cost, err := work.Cost(ctx)
-	return work, cost, p.unconsolidated(err)
+	return spans, err
 }
 
 // ConsolidateFeed folds the rest of a feed into her memory, and returns how many
 // messages that was. It gives way whenever she has someone to answer.
 func (p *Persona) ConsolidateFeed(ctx context.Context, id string, progress Progress) (done int, err error) {
 	err = p.whileRunning(ctx, func(ctx context.Context) error {
-		work, cost, err := p.openFeed(ctx, id)
+		spans, err := p.findFeed(id)
 		if err != nil {
 			return err
 		}
-		for done < cost.Messages {
-			progress(Consolidating, done, cost.Messages)
+		total, err := p.home.Life.CountUnread(spans)
+		if err != nil {
+			return err
+		}
+		for work := p.cycle.Feed(spans); done < total; {
+			progress(Consolidating, done, total)
 			var read int
 			err := p.whenUnwanted(ctx, func(ctx context.Context) (err error) {
 				read, err = work.Step(ctx)

@@ -109,7 +109,10 @@ func TestFeedingAgainAddsOnlyWhatIsNew(t *testing.T) {
 	want(t, "consolidated", feedConsolidate(w, first), 4)
 	grown := feedArchive(w, yes+no+yes+yes+no+yes)
 	want(t, "added once it has grown", grown.Added, 2)
-	want(t, "consolidated once it has grown", feedConsolidate(w, grown), 2)
+	var left int
+	done, err := w.ConsolidateFeed(t.Context(), grown.Feed, func(_ string, _, total int) { left = total })
+	must(t, err)
+	want(t, "left and consolidated once it has grown", []int{left, done}, []int{2, 2})
 }
 
 func TestAFileWithAFaultStoresNothing(t *testing.T) {

@@ -24,6 +24,7 @@ func (c *cli) feed() *cobra.Command {
 			if fed, err = daemon.Feed(ctx, c.persona, args[0], true, show); err != nil || archiveOnly {
 				return err
 			}
+			show(api.FeedProgress{Stage: "estimating", Done: fed.Messages})
 			return daemon.Get(ctx, client.Hers(fed.Persona.ID, "/feed/"+fed.Feed+"/cost"), &cost)
 		})
 		if err == nil && cost.Messages > 0 && agreeTo(cost, yes) {

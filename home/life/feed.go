@@ -127,6 +127,12 @@ func (db *DB) Unread(spans []Span) iter.Seq2[Message, error] {
 	return db.walk("WHERE id NOT IN fed_read AND", spans...)
 }
 
+// CountUnread returns the most messages that Unread can, without reading any. It is exact unless some were deleted.
+func (db *DB) CountUnread(spans []Span) (int, error) {
+	return sqlite.One(db, sqlite.Value[int], `SELECT COALESCE(sum(last - first + 1 - (SELECT count(*) FROM fed_read WHERE message BETWEEN first AND last)), 0)
+		FROM (SELECT value ->> 0 AS first, value ->> 1 AS last FROM json_each(?))`, asJSON(spans))
+}
+
 // MarkRead records that she has consolidated fed messages.
 func (t *Tx) MarkRead(messages []Message) error {
 	ids := make([]int64, len(messages))
