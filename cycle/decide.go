@@ -108,7 +108,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 			err = cmp.Or(context.Cause(ctx), err)
 		}
 		if errors.Is(err, context.Canceled) {
-			err = errors.New(interrupted)
+			text, err = interrupted, errors.New("cut off")
 		}
 		return err
 	})

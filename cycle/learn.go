@@ -47,7 +47,8 @@ func (t *turn) learn(ctx context.Context, calls []organs.Call) {
 func (t *turn) study(ctx context.Context, intention string) error {
 	teacher, err := t.Organ(*cmp.Or(t.settings.Teacher, &t.settings.Thinking))
 	if err != nil {
-		return err
+		t.Log.Warn("her Mind teaches in place of her Teacher", "thread", t.thread.Name, "stage", "learn", "cause", err)
+		teacher = t.mind
 	}
 	var tools strings.Builder
 	for _, tool := range t.tools {

@@ -83,8 +83,15 @@ func gather(h *home.Home, config home.Config, workspace bool) ([]file, error) {
 			return nil, err
 		}
 	}
+	var refs []string
 	for _, organ := range config.Organs() {
-		name, ok := secrets.Name(organ.APIKey)
+		refs = append(refs, organ.APIKey)
+	}
+	for _, channel := range config.Channels {
+		refs = append(refs, channel.Token)
+	}
+	for _, ref := range refs {
+		name, ok := secrets.Name(ref)
 		info, err := os.Stat(h.Secrets.Shared.Path(name))
 		if ok && err == nil && !slices.ContainsFunc(files, func(f file) bool { return f.name == "secrets/"+name }) {
 			files = append(files, file{"secrets/" + name, h.Secrets.Shared, name, stampOf(info)})

@@ -45,8 +45,11 @@ func (r Root) TryOwn() (*Lock, error) {
 // OwnAsDaemon takes the root, waiting for a short command but refusing a second daemon.
 func (r Root) OwnAsDaemon(ctx context.Context) (*Lock, error) {
 	daemon, owner := flock.New(r.Path("daemon.lock")), flock.New(r.Path("root.lock"))
-	got, err := daemon.TryLock()
-	if err != nil {
+	// A daemon killed while it started a command leaves its lock with that child for a moment.
+	moment, done := context.WithTimeout(ctx, time.Second)
+	defer done()
+	got, err := daemon.TryLockContext(moment, 10*time.Millisecond)
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, err
 	}
 	if !got {

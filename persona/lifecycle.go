@@ -9,6 +9,9 @@ import (
 )
 
 func (p *Persona) notRunning() error {
+	if config, err := p.home.Config(); config.Name == "" {
+		return refusal{ErrConflict, err}
+	}
 	return refuse(ErrConflict, "%s is not running (she is hibernating, or was stopped); wake her with `eternego wake`, or in the panel", p.Name())
 }
 

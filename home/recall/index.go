@@ -27,7 +27,7 @@ const (
 // n-1 and n+1 are a line's neighbours however many tool calls lay between.
 const schema = `
 CREATE TABLE lines (n INTEGER PRIMARY KEY, message INTEGER NOT NULL UNIQUE, time INTEGER NOT NULL,
-  length INTEGER NOT NULL, role TEXT NOT NULL, speaker TEXT NOT NULL, thread TEXT NOT NULL, asks INTEGER NOT NULL) STRICT;
+  length INTEGER NOT NULL, role TEXT NOT NULL, speaker TEXT NOT NULL, thread TEXT NOT NULL, traits INTEGER NOT NULL, novel INTEGER NOT NULL) STRICT;
 CREATE INDEX lines_by_time ON lines (time);
 CREATE VIRTUAL TABLE terms USING fts5(text, content='', detail=none, columnsize=0, tokenize='ascii');
 CREATE TABLE speakers (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
@@ -155,7 +155,11 @@ func (x *Index) indexBatch(upTo int64) error {
 	if len(messages) == batch {
 		upTo = messages[batch-1].ID
 	}
-	stems, speakers := stemmer{}, map[string]bool{"": true}
+	talk, err := x.talkSoFar()
+	if err != nil {
+		return err
+	}
+	speakers := map[string]bool{"": true}
 	err = x.db.Write(func(tx *sqlite.Tx) error {
 		for _, m := range messages {
 			if !searchable(&m) {
@@ -171,7 +175,7 @@ func (x *Index) indexBatch(upTo int64) error {
 					return err
 				}
 			}
-			if err := addLine(tx, &m, speaker, stems); err != nil {
+			if err := addLine(tx, &m, speaker, talk.read(&m)); err != nil {
 				return err
 			}
 		}
@@ -183,15 +187,11 @@ func (x *Index) indexBatch(upTo int64) error {
 	return err
 }
 
-func addLine(tx *sqlite.Tx, m *life.Message, speaker string, stems stemmer) error {
-	n, err := tx.Insert("INSERT INTO lines (message, time, length, role, speaker, thread, asks) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		m.ID, m.Time.UnixMilli(), utf8.RuneCountInString(m.Text), string(m.Role), speaker, m.Thread, strings.ContainsAny(m.Text, "?？"))
+func addLine(tx *sqlite.Tx, m *life.Message, speaker string, read reading) error {
+	n, err := tx.Insert("INSERT INTO lines (message, time, length, role, speaker, thread, traits, novel) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		m.ID, m.Time.UnixMilli(), utf8.RuneCountInString(m.Text), string(m.Role), speaker, m.Thread, int(read.traits), read.novel)
 	if err != nil {
 		return err
 	}
-	terms := words(m.Text + "\n" + m.Attached)
-	for i, word := range terms {
-		terms[i] = stems.stem(word)
-	}
-	return tx.Exec("INSERT INTO terms (rowid, text) VALUES (?, ?)", n, strings.Join(terms, " "))
+	return tx.Exec("INSERT INTO terms (rowid, text) VALUES (?, ?)", n, strings.Join(read.terms, " "))
 }

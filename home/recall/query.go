@@ -32,6 +32,7 @@ type question struct {
 	when     span
 	speakers []string
 	role     life.Role
+	seeks    traits // of a line that would answer it
 }
 
 var speaking = sync.OnceValue(func() *regexp.Regexp {
@@ -48,6 +49,10 @@ func (q Query) understand(speakers []string) question {
 		asked.role = map[string]life.Role{"i": life.Person, "you": life.Assistant}[who[1]]
 	}
 	all := words(rest)
+	asked.seeks = sought(all)
+	if !asked.when.to.IsZero() {
+		asked.seeks |= tellsTime
+	}
 	topic := slices.Clone(all)
 	named := func(name string) bool {
 		parts := words(name)

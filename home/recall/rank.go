@@ -3,11 +3,11 @@ package recall
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"eternego/home/life"
 	"eternego/home/sqlite"
@@ -19,29 +19,17 @@ const (
 	maxCandidates = 300    // lines that are weighed, beside their neighbours
 )
 
-// Weights: how much each sign that a line is the one counts, against its own words at 1.
-const (
-	reach       = 3    // lines on either side that are its neighbours
-	answered    = 0.75 // a word in the question right before it
-	before      = 0.45 // a word in the line before it
-	after       = 0.4  // a word in the line after it
-	fading      = 0.75 // for each further line
-	sameDay     = 0.3  // the words of its whole day
-	bySpeaker   = 1.7  // it was said by the one named
-	onDate      = 3.0  // it was said on the date named
-	nearDate    = 2.0  // or soon after, when people tell what happened
-	datelineFit = 0.3  // it spells the date out
-)
-
-// line is a row of the table lines, and its score.
+// line is a row of the table lines, weighed.
 type line struct {
 	n, message      int64
 	time            time.Time
 	length          int
 	role            life.Role
 	speaker, thread string
-	asks            bool
-	score           float64
+	traits          traits
+	novel           int     // words in it that the talk before it had not used
+	score           float64 // how well it matches
+	worth           float64 // the log of its odds of being wanted, for each character that it takes
 }
 
 // posting is where a term stands, and how telling it is.
@@ -56,11 +44,12 @@ func (p *posting) has(n int64) bool {
 }
 
 // match returns the newest limit lines between from and to that hold every one
-// of terms. Quoted, a term is never syntax: it is letters and digits alone.
+// of terms. Quoted, a term is never syntax: it is letters and digits alone,
+// and a * after them stands for any ending.
 func (x *Index) match(terms []string, from, to int64, limit int) ([]int64, error) {
 	list, err := sqlite.One(x.db, sqlite.Value[[]byte], `SELECT json_group_array(rowid) FROM
 		(SELECT rowid FROM terms WHERE terms MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?)`,
-		`"`+strings.Join(terms, `" "`)+`"`, from, to, limit)
+		strings.ReplaceAll(`"`+strings.Join(terms, `" "`)+`"`, `*"`, `"*`), from, to, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +67,7 @@ func (x *Index) lines(numbers []int64) ([]line, error) {
 	list, _ := json.Marshal(numbers) // numbers always encode
 	return sqlite.All(x.db, func(row sqlite.Row) (l line, err error) {
 		var millis int64
-		err = row.Scan(&l.n, &l.message, &millis, &l.length, &l.role, &l.speaker, &l.thread, &l.asks)
+		err = row.Scan(&l.n, &l.message, &millis, &l.length, &l.role, &l.speaker, &l.thread, &l.traits, &l.novel)
 		l.time = time.UnixMilli(millis)
 		return l, err
 	}, "SELECT * FROM lines WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n", string(list))
@@ -150,7 +139,7 @@ func candidates(postings []posting, dated []int64) []int64 {
 		first, last := slices.Min(dated), slices.Max(dated)
 		for n := range scores {
 			if n >= first && n <= last {
-				scores[n] *= onDate
+				scores[n] *= 3
 			}
 		}
 	}
@@ -194,94 +183,41 @@ func (x *Index) rank(q Query) ([]line, error) {
 			return nil, err
 		}
 	}
-	postings, err := x.postings(slices.Concat(asked.terms, asked.dateline), dated, total)
+	terms := slices.Concat(asked.terms, asked.dateline)
+	exact, err := x.postings(terms, dated, total)
 	if err != nil {
 		return nil, err
 	}
-	for i := range asked.dateline {
-		postings[len(asked.terms)+i].weight *= datelineFit
-	}
-	lines, err := x.lines(candidates(postings, dated))
+	kin, err := x.kin(terms, exact, total)
 	if err != nil {
 		return nil, err
 	}
-	weigh(lines, postings, &asked, q.Now.Location())
-	lines = slices.DeleteFunc(lines, func(l line) bool { return l.score == 0 })
-	slices.SortFunc(lines, func(a, b line) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.n, a.n)) })
-	return lines, nil
+	for i := len(asked.terms); i < len(terms); i++ {
+		exact[i].weight *= datelineFit
+		kin[i].weight *= datelineFit
+	}
+	lines, err := x.lines(candidates(kin, dated))
+	if err != nil {
+		return nil, err
+	}
+	return choose(weigh(lines, exact, kin, &asked, q.Now.Location()), &q), nil
 }
 
-// telling is how long after a day people still tell of it.
-const telling = 7 * 24 * time.Hour
-
-// weigh scores lines, which are in order.
-func weigh(lines []line, postings []posting, asked *question, zone *time.Location) {
-	day := func(l *line) string { return l.time.In(zone).Format(time.DateOnly) + l.thread }
-	days := map[string]map[int]float64{}
-	for i := range lines {
-		key := day(&lines[i])
-		for t := range postings {
-			lines[i].score += postings[t].weight * nearness(lines, i, &postings[t])
-			if postings[t].has(lines[i].n) {
-				if days[key] == nil {
-					days[key] = map[int]float64{}
-				}
-				days[key][t] = postings[t].weight
+// kin widens each term to the words that begin as it does, which finds "finance"
+// for "financial" and forgives a slip near a word's end. A frequent term needs no help.
+func (x *Index) kin(terms []string, exact []posting, total int64) ([]posting, error) {
+	const shared = 5
+	all := slices.Clone(exact)
+	for i, term := range terms {
+		if letters := []rune(term); len(letters) >= shared && unicode.IsLetter(letters[0]) && len(exact[i].lines) < maxPostings {
+			lines, err := x.match([]string{string(letters[:shared]) + "*"}, 1, total, maxPostings)
+			if err != nil {
+				return nil, err
+			}
+			if len(lines) < maxPostings {
+				all[i] = posting{lines, rarity(float64(len(lines)), float64(total))}
 			}
 		}
 	}
-	for i := range lines {
-		l := &lines[i]
-		if l.score == 0 && !asked.when.holds(l.time) {
-			continue
-		}
-		topics := days[day(l)]
-		for _, t := range slices.Sorted(maps.Keys(topics)) {
-			l.score += sameDay * topics[t]
-		}
-		switch {
-		case asked.when.holds(l.time):
-			l.score = (l.score + 1) * onDate
-		case !asked.when.to.IsZero() && (span{asked.when.to, asked.when.to.Add(telling)}).holds(l.time):
-			l.score *= nearDate
-		}
-		if l.role == asked.role || slices.Contains(asked.speakers, l.speaker) {
-			l.score *= bySpeaker
-		}
-		l.score *= substance(l.length)
-	}
-}
-
-// substance prefers a line that says something to a brief one, and to one so long that it holds any word.
-func substance(length int) float64 {
-	const ample = 400.0
-	if length <= ample {
-		return math.Pow(float64(length+20)/ample, 0.15)
-	}
-	return math.Pow(ample/float64(length), 0.2)
-}
-
-// nearness is 1 if lines[i] holds the term, less if a neighbour in the same talk does, else 0.
-func nearness(lines []line, i int, p *posting) float64 {
-	l := &lines[i]
-	if p.has(l.n) {
-		return 1
-	}
-	near := 0.0
-	for j := max(0, i-reach); j <= min(len(lines)-1, i+reach) && l.role != life.Note; j++ {
-		other := &lines[j]
-		distance := max(other.n-l.n, l.n-other.n)
-		if distance > reach || other.thread != l.thread || other.time.Sub(l.time).Abs() > time.Hour || !p.has(other.n) {
-			continue
-		}
-		weight := after
-		if j < i {
-			weight = before
-		}
-		if j < i && distance == 1 && other.asks {
-			weight = answered
-		}
-		near = max(near, weight*math.Pow(fading, float64(distance-1)))
-	}
-	return near
+	return all, nil
 }
