@@ -1,6 +1,8 @@
 package home
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -41,9 +43,44 @@ func apply(lines []string, change life.Change) []string {
 	return lines
 }
 
-// Change records a change and applies it. The caller holds Changing.
+// linesOf returns the lines of an identity file, with every recorded change in them. The caller holds Changing.
+func (h *Home) linesOf(key string) ([]string, error) {
+	if err := h.ApplyChanges(); err != nil {
+		return nil, err
+	}
+	text, err := h.Files.ReadText(IdentityFile{Key: key}.Name())
+	return strings.Split(text, "\n"), err
+}
+
+// Change records a change and applies it. Adding a line that is there already is
+// no change, so undoing one never takes out a line of the person's. The caller holds Changing.
 func (h *Home) Change(change life.Change) error {
+	lines, err := h.linesOf(change.File)
+	if err != nil || change.Old == "" && FindLine(lines, change.New) >= 0 {
+		return err
+	}
 	if err := h.Life.Write(func(tx *life.Tx) error { return tx.Record(change) }); err != nil {
+		return err
+	}
+	return h.ApplyChanges()
+}
+
+// ErrOvertaken is a change that her file no longer shows.
+var ErrOvertaken = errors.New("there is nothing to undo")
+
+// Undo takes a change back, on its file as it is now, by a change of its own. The caller holds Changing.
+func (h *Home) Undo(change life.Change) error {
+	lines, err := h.linesOf(change.File)
+	name := IdentityFile{Key: change.File}.Name()
+	switch {
+	case err != nil:
+		return err
+	case change.New != "" && FindLine(lines, change.New) < 0:
+		return fmt.Errorf("the line of change %d is no longer in %s, so %w; undo the later change that took it out, or edit the file", change.ID, name, ErrOvertaken)
+	case change.New == "" && FindLine(lines, change.Old) >= 0:
+		return fmt.Errorf("the line that change %d took out is back in %s, so %w; edit the file if it should read otherwise", change.ID, name, ErrOvertaken)
+	}
+	if err := h.Life.Write(func(tx *life.Tx) error { return tx.Undo(change) }); err != nil {
 		return err
 	}
 	return h.ApplyChanges()
@@ -106,7 +143,8 @@ func (h *Home) applyTo(file IdentityFile, changes []life.Change) error {
 }
 
 // squeeze takes her own oldest lines out of a file that has outgrown its size;
-// recall still finds them. It spares the person's lines, and changes from the id spare on.
+// recall still finds them. It spares the lines that the person wrote or put back, and
+// changes from the id spare on.
 func (h *Home) squeeze(file IdentityFile, lines []string, spare int64) (kept []string, out []life.Change, err error) {
 	over := func() bool { return utf8.RuneCountInString(strings.Join(lines, "\n")) > file.Size }
 	if !over() {
@@ -118,7 +156,7 @@ func (h *Home) squeeze(file IdentityFile, lines []string, spare int64) (kept []s
 		newest[addition.New] = addition.ID
 	}
 	for _, addition := range additions {
-		if addition.ID >= spare || newest[addition.New] != addition.ID {
+		if addition.ID >= spare || addition.Undoes != 0 || newest[addition.New] != addition.ID {
 			continue
 		}
 		if at := slices.Index(lines, "- "+addition.New); at >= 0 && over() {

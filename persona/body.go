@@ -19,6 +19,8 @@ type body struct {
 	open   func(organs.Config) (organs.Organ, error)
 	mu     sync.Mutex
 	organs map[organs.Config]organs.Organ
+
+	follower follower // of her archive, with her embedding model
 }
 
 func organConfig(slot home.Organ, key string) organs.Config {
@@ -124,6 +126,19 @@ func refit(ctx context.Context, h *home.Home, old home.Organ, choice Model, test
 	}
 	result, err := fit(ctx, choice, test)
 	result.slot.Silence = old.Silence
+	return result, err
+}
+
+// refitEmbedding is refit for her embedding model. A first one is looked for where her Mind is, unless the choice says otherwise.
+func refitEmbedding(ctx context.Context, h *home.Home, config home.Config, choice Model, test bool) (fitted, error) {
+	old := cmp.Or(config.Embedding, &home.Organ{Provider: config.Thinking.Provider, URL: config.Thinking.URL, APIKey: config.Thinking.APIKey})
+	if strings.TrimSpace(cmp.Or(choice.Name, old.Model)) == "" {
+		return fitted{}, refuse(ErrInvalid, "she has no embedding model yet; give its name too, as embedding.name")
+	}
+	result, err := refit(ctx, h, *old, choice, false)
+	if err == nil && test {
+		err = invalid(providers.TestEmbedder(ctx, organConfig(result.slot, result.key)))
+	}
 	return result, err
 }
 

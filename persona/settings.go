@@ -12,16 +12,16 @@ import (
 
 // Change is an update to her settings. What it leaves out stays.
 type Change struct {
-	Status            home.Status
-	Thinking, Teacher *Model
-	ClearTeacher      bool
-	Settings          map[string]string // by their names in config.json
-	NoCheck           bool
+	Status                       home.Status
+	Thinking, Teacher, Embedding *Model
+	ClearTeacher, ClearEmbedding bool
+	Settings                     map[string]string // by their names in config.json
+	NoCheck                      bool
 }
 
 // Update tests and stores a change. A new Mind wakes her if she is sick.
 func (p *Persona) Update(ctx context.Context, change Change) (warning string, err error) {
-	if change.Thinking != nil || change.Teacher != nil || change.ClearTeacher || len(change.Settings) > 0 {
+	if change.Thinking != nil || change.Teacher != nil || change.Embedding != nil || change.ClearTeacher || change.ClearEmbedding || len(change.Settings) > 0 {
 		if warning, err = p.reconfigure(ctx, change); err != nil {
 			return "", err
 		}
@@ -50,8 +50,29 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 			warning = cmp.Or(warning, chosen[name].warning)
 		}
 	}
+	if change.Embedding != nil {
+		if chosen["embedding"], err = refitEmbedding(ctx, p.home, config, *change.Embedding, !change.NoCheck); err != nil {
+			return "", err
+		}
+	}
 	defer p.edited()
-	return warning, invalid(p.home.ChangeConfig(func(config *home.Config) error {
+	if err := p.store(change, chosen); err != nil {
+		return "", invalid(err)
+	}
+	switch {
+	case change.Embedding != nil:
+		err = p.home.Recall.Retry()
+	case change.ClearEmbedding:
+		err = p.home.Recall.DropVectors()
+	}
+	return warning, err
+}
+
+func (p *Persona) store(change Change, chosen map[string]fitted) error {
+	return p.home.ChangeConfig(func(config *home.Config) error {
+		if change.ClearEmbedding {
+			config.Embedding = nil
+		}
 		if change.ClearTeacher {
 			config.Teacher = nil
 		}
@@ -68,5 +89,5 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 			config.SetOrgan(name, slot)
 		}
 		return nil
-	}))
+	})
 }

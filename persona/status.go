@@ -76,6 +76,9 @@ func (p *Persona) Status() Status {
 			note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
 		}
 	}
+	if degraded := p.home.Recall.Degraded(cycle.Embedder(p.home, status.Config)); degraded != "" {
+		status.Problems = append(status.Problems, degraded)
+	}
 	if !diary.Locked(p.home) {
 		note(diary.ErrNoPhrase)
 	}
@@ -104,6 +107,7 @@ func (p *Persona) edited() {
 			if !gone {
 				p.announce()
 				p.callAll()
+				p.followMeaning()
 				signal(p.nudge)
 			}
 		})

@@ -91,6 +91,7 @@ func (p *Persona) arrive(thread string, stop bool, store func(*life.Tx) (fresh b
 		if fresh && err == nil {
 			announce()
 			p.call(th)
+			p.followMeaning()
 		}
 		return fresh, err
 	})
@@ -162,10 +163,20 @@ func (p *Persona) Since(thread string, after int64, limit int) ([]life.Message, 
 	return p.home.Life.Conversation(thread, after, 0, limit)
 }
 
-// Recall returns whole messages that answer query, best first, within chars characters.
-func (p *Persona) Recall(ctx context.Context, query string, chars int) ([]life.Message, error) {
+// Search returns whole messages that answer query, best first, within chars characters.
+// If her embedding model had less than its full part in that, degraded says why.
+func (p *Persona) Search(ctx context.Context, query string, chars int) (found []life.Message, degraded string, err error) {
 	config, _ := p.home.Config() // her status tells of a broken one
-	return p.home.Recall.Search(ctx, recall.Query{Text: query, Now: time.Now().In(config.Zone()), Chars: chars, Self: config.Name})
+	embedder := cycle.Embedder(p.home, config)
+	p.topUpMeaning(ctx, embedder)
+	defer p.followMeaning()
+	return p.home.Recall.Blend(ctx, embedder, recall.Query{Text: query, Now: time.Now().In(config.Zone()), Chars: chars, Self: config.Name})
+}
+
+// Recall is Search for a caller that wants only the messages.
+func (p *Persona) Recall(ctx context.Context, query string, chars int) ([]life.Message, error) {
+	found, _, err := p.Search(ctx, query, chars)
+	return found, err
 }
 
 // Zone is her person's time zone.

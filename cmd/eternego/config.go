@@ -32,7 +32,9 @@ func (c *cli) config() *cobra.Command {
 	})
 	set.Example = `  eternego config set sleep_at 04:30 timezone Europe/Lisbon
   eternego config set thinking.name qwen3:8b
-  eternego config set thinking.api_key - < key.txt`
+  eternego config set thinking.api_key - < key.txt
+  eternego config set embedding.name all-minilm
+  eternego config set embedding none`
 	set.Flags().BoolVar(&update.NoCheck, "no-check", false, "do not test a changed model")
 	return group("config", "Read and change her settings", set, command("get [KEY]", "Print her settings, or one", 0, 1, c.getSetting))
 }
@@ -40,7 +42,16 @@ func (c *cli) config() *cobra.Command {
 // setting adds one key and value to an update.
 func setting(update *api.Update, key, value string) (err error) {
 	slot, field, _ := strings.Cut(key, ".")
-	organ := map[string]**api.Model{"thinking": &update.Thinking, "teacher": &update.Teacher}[slot]
+	organ := map[string]**api.Model{"thinking": &update.Thinking, "teacher": &update.Teacher, "embedding": &update.Embedding}[slot]
+	if cleared := map[string]*bool{"teacher": &update.ClearTeacher, "embedding": &update.ClearEmbedding}[slot]; cleared != nil {
+		switch none := value == "" || strings.EqualFold(value, "none"); {
+		case none && (field == "" || field == "name" || field == "model"):
+			*cleared = true
+			return nil
+		case field == "":
+			return misuse{fmt.Errorf("name the model with %s.name, or remove it with `%[1]s none`", slot)}
+		}
+	}
 	if organ == nil || !strings.Contains(" name model provider url api_key ", " "+field+" ") {
 		if update.Settings == nil {
 			update.Settings = map[string]string{}

@@ -27,7 +27,7 @@ func recallTool() *cycle.Tool {
 	}
 	return cycle.NewTool("recall", "Search all that you ever heard, said or noted.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
 		zone := s.Config.Zone()
-		found, err := s.Home.Recall.Search(ctx, recall.Query{
+		found, degraded, err := s.Home.Recall.Blend(ctx, cycle.Embedder(s.Home, s.Config), recall.Query{
 			Text: a.Query, Now: time.Now().In(zone), Chars: min(recalled, s.Budget*2/3), Longest: longestOne, Self: s.Config.Name, Skip: s.Thread.Shows,
 		})
 		var lines []string
@@ -35,7 +35,11 @@ func recallTool() *cycle.Tool {
 			s.Outside = s.Outside || found[i].Outside() || found[i].Attached != ""
 			lines = append(lines, recall.Dated(&found[i], zone, a.Query, longestOne))
 		}
-		return cmp.Or(strings.Join(lines, "\n"), "nothing found beyond what is before you"), err
+		result := cmp.Or(strings.Join(lines, "\n"), "nothing found beyond what is before you")
+		if degraded != "" { // the cause is a server's text, and her person's to act on
+			result += "\n[degraded: this search went mostly or only by exact words; try others if something is missing]"
+		}
+		return result, err
 	})
 }
 

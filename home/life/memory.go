@@ -3,6 +3,10 @@ package life
 import (
 	"cmp"
 	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"eternego/home/sqlite"
@@ -54,6 +58,7 @@ type Change struct {
 	Sources []int64 // the messages behind it
 	Cause   string
 	State   string
+	Undoes  int64 // the change that an Undo takes back
 }
 
 // Why a change was made.
@@ -61,12 +66,14 @@ const (
 	Consolidated = "consolidated"
 	Remembered   = "remembered"
 	Squeezed     = "squeezed" // out of a file that was full
+	Undo         = "undo"     // by her person; stored with the other change's id after it
 )
 
 // The states of a change.
 const (
 	Pending = "pending"
 	Applied = "applied"
+	Undone  = "undone"
 )
 
 const selectChanges = "SELECT id, time, file, old, new, sources, cause, state FROM changes "
@@ -78,6 +85,10 @@ func scanChange(row sqlite.Row) (c Change, err error) {
 		return c, err
 	}
 	c.Time = time.UnixMilli(millis)
+	if id, ok := strings.CutPrefix(c.Cause, Undo+" "); ok {
+		c.Cause = Undo
+		c.Undoes, _ = strconv.ParseInt(id, 10, 64) // Record wrote it
+	}
 	err = json.Unmarshal(sources, &c.Sources)
 	return c, err
 }
@@ -85,12 +96,45 @@ func scanChange(row sqlite.Row) (c Change, err error) {
 // Record stores a change, as pending unless it has a State. Its new line stays
 // searchable, whatever later becomes of the file.
 func (t *Tx) Record(c Change) error {
+	if c.Undoes != 0 {
+		c.Cause = Undo + " " + strconv.FormatInt(c.Undoes, 10)
+	}
 	err := t.tx.Exec("INSERT INTO changes (time, file, old, new, sources, cause, state) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		time.Now().UnixMilli(), c.File, c.Old, c.New, asJSON(append([]int64{}, c.Sources...)), c.Cause, cmp.Or(c.State, Pending))
 	if err != nil || c.New == "" {
 		return err
 	}
 	return t.WriteDown(c.File, c.New)
+}
+
+// Undo records the change that takes c back. What c put in is no longer among
+// her notes, or recall would go on offering what her person has struck out.
+func (t *Tx) Undo(c Change) error {
+	err := t.tx.Exec("UPDATE messages SET text = '' WHERE thread = ? AND text != '' AND text IN (?, ?) AND detail ->> 'name' = ?", Notes, c.New, c.Old, c.File)
+	if err == nil {
+		err = t.SetChangeState(c.ID, Undone)
+	}
+	if err != nil {
+		return err
+	}
+	return t.Record(Change{File: c.File, Old: c.New, New: c.Old, Undoes: c.ID})
+}
+
+// Change returns the change with that id, or a zero one.
+func (db *DB) Change(id int64) (Change, error) {
+	return sqlite.One(db, scanChange, selectChanges+"WHERE id = ?", id)
+}
+
+// Changes returns the newest limit changes before that id, oldest first. A before of 0 is the present.
+func (db *DB) Changes(before int64, limit int) ([]Change, error) {
+	changes, err := sqlite.All(db, scanChange, selectChanges+"WHERE id < ? ORDER BY id DESC LIMIT ?", cmp.Or(before, math.MaxInt64), limit)
+	slices.Reverse(changes)
+	return changes, err
+}
+
+// UndoOf returns the newest change that took back the one with that id, or a zero one.
+func (db *DB) UndoOf(id int64) (Change, error) {
+	return sqlite.One(db, scanChange, selectChanges+"WHERE id > ? AND cause = ? ORDER BY id DESC LIMIT 1", id, Undo+" "+strconv.FormatInt(id, 10))
 }
 
 // Notes is the thread that holds what she wrote down.

@@ -1,5 +1,6 @@
-// Package recall finds what she heard, said or wrote down, with no model. Its
-// index follows her record from the cache, and can be deleted at any time.
+// Package recall finds what she heard, said or wrote down: by its words, with no
+// model, and by its meaning too if it is given one. Its indexes follow her record
+// from the cache, and can be deleted at any time.
 package recall
 
 import (
@@ -43,17 +44,36 @@ type Index struct {
 	db      *sqlite.DB // nil until first used
 	indexed int64      // the id of the last message looked at
 	closed  bool
+
+	vectors *vectors // its lock is taken after mu
 }
 
 // Open returns the index of record, kept in cache. It opens nothing yet.
-func Open(cache disk.Folder, record *life.DB) *Index { return &Index{cache: cache, life: record} }
+func Open(cache disk.Folder, record *life.DB) *Index {
+	return &Index{cache: cache, life: record, vectors: &vectors{cache: cache, life: record, building: make(chan struct{}, 1)}}
+}
 
 // Close waits for the step under way and closes the index for good.
 func (x *Index) Close() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.closed = true
-	return x.release()
+	return errors.Join(x.release(), x.vectors.close())
+}
+
+// Forget runs remove, which changes messages in her record and names them to rewriting
+// first, while nothing is indexed or searched. Nothing that was made of their old words
+// is left: the index of words is built anew at its next use, and so are their vectors.
+func (x *Index) Forget(remove func(rewriting func(ids []int64) error) error) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed {
+		return os.ErrClosed
+	}
+	if err := x.discard(); err != nil {
+		return err
+	}
+	return x.vectors.forget(remove)
 }
 
 func (x *Index) release() error {
@@ -65,7 +85,11 @@ func (x *Index) release() error {
 }
 
 func (x *Index) discard() error {
-	return errors.Join(x.release(), x.cache.Remove(indexFile), x.cache.Remove(indexFile+"-wal"), x.cache.Remove(indexFile+"-shm"))
+	return errors.Join(x.release(), removeDatabase(x.cache, indexFile))
+}
+
+func removeDatabase(cache disk.Folder, name string) error {
+	return errors.Join(cache.Remove(name), cache.Remove(name+"-wal"), cache.Remove(name+"-shm"))
 }
 
 func (x *Index) connect() {
@@ -144,7 +168,8 @@ func (x *Index) catchUpTo(ctx context.Context, id int64) error {
 }
 
 func searchable(m *life.Message) bool {
-	return m.Role == life.Note || m.Spoken() && !m.Report && !m.Given
+	gone := m.Text == "" || m.Text == life.Gap && m.Attached == ""
+	return !gone && (m.Role == life.Note || m.Spoken() && !m.Report && !m.Given)
 }
 
 func (x *Index) indexBatch(upTo int64) error {

@@ -12,22 +12,29 @@ import (
 	"eternego/home/life"
 )
 
-// Search returns whole messages that answer q, best first. The best is returned even if it alone is longer than q.Chars.
+// Search returns whole messages that answer q by their words, best first. The best is returned even if it alone is longer than q.Chars.
 func (x *Index) Search(ctx context.Context, q Query) ([]life.Message, error) {
-	found, err := x.search(ctx, q)
+	return x.searchWith(ctx, q, nil)
+}
+
+func (x *Index) searchWith(ctx context.Context, q Query, meant *meaning) ([]life.Message, error) {
+	found, err := x.search(ctx, q, meant)
 	if errors.Is(err, errDropped) {
-		return x.search(ctx, q)
+		return x.search(ctx, q, meant)
 	}
 	return found, err
 }
 
-func (x *Index) search(ctx context.Context, q Query) ([]life.Message, error) {
+// search blends in the vector of q, if there is one.
+func (x *Index) search(ctx context.Context, q Query, meant *meaning) ([]life.Message, error) {
 	if err := x.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	var ranked []line
 	err := x.step(func() (err error) {
-		ranked, err = x.rank(q)
+		if ranked, err = x.rank(q); err == nil && meant != nil {
+			ranked, err = x.blend(ranked, meant)
+		}
 		return err
 	})
 	if err != nil {
@@ -55,7 +62,7 @@ func (x *Index) fetch(ranked []line, q Query) ([]life.Message, error) {
 		}
 		for _, id := range ids {
 			at := slices.IndexFunc(messages, func(m life.Message) bool { return m.ID == id })
-			if at < 0 || q.Skip != nil && q.Skip(&messages[at]) {
+			if at < 0 || !searchable(&messages[at]) || q.Skip != nil && q.Skip(&messages[at]) {
 				continue
 			}
 			m := messages[at]

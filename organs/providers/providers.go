@@ -71,6 +71,31 @@ func Open(config organs.Config) (organs.Organ, error) {
 	return organs.Equip(provider, config), nil
 }
 
+// OpenEmbedder returns the embedding model that config describes. It calls nothing yet.
+func OpenEmbedder(config organs.Config) (organs.Embedder, error) {
+	config, provider, err := open(config)
+	if err != nil {
+		return nil, err
+	}
+	embedder, ok := provider.(organs.Embedder)
+	if !ok {
+		return nil, config.Fault(organs.ErrRefused, "%s has no embedding models; name another provider for hers, such as ollama", config.Provider)
+	}
+	return organs.Checked(embedder, config), nil
+}
+
+// TestEmbedder fails unless the model answers a text with a vector.
+func TestEmbedder(ctx context.Context, config organs.Config) error {
+	embedder, err := OpenEmbedder(config)
+	if err == nil {
+		_, err = embedder.Embed(ctx, []string{"hello"})
+	}
+	if errors.Is(err, organs.ErrRefused) && !errors.Is(err, organs.ErrUnknownModel) {
+		return fmt.Errorf("%s did not work as an embedding model: %w", config.Model, err)
+	}
+	return err
+}
+
 // Server is a model server and what it offers.
 type Server struct {
 	Provider string   `json:"provider"`

@@ -43,6 +43,7 @@ func Register(mux *http.ServeMux, options Options) {
 	r.talk()
 	r.permissions()
 	r.diary()
+	r.memory()
 	r.openAI()
 	for _, prefix := range []string{"/api/", "/v1/"} {
 		mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {

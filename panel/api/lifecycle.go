@@ -24,12 +24,14 @@ func (m *Model) choice() *persona.Model {
 
 // Update is a change to her status or settings.
 type Update struct {
-	Status       home.Status       `json:"status,omitempty" enum:"active,hibernate,sick"`
-	Thinking     *Model            `json:"thinking,omitempty"`
-	Teacher      *Model            `json:"teacher,omitempty"`
-	ClearTeacher bool              `json:"clear_teacher,omitempty"`
-	Settings     map[string]string `json:"settings,omitempty" doc:"Plain settings by their names in config.json, such as sleep_at or thinking.context."`
-	NoCheck      bool              `json:"no_check,omitempty"`
+	Status         home.Status       `json:"status,omitempty" enum:"active,hibernate,sick"`
+	Thinking       *Model            `json:"thinking,omitempty"`
+	Teacher        *Model            `json:"teacher,omitempty"`
+	ClearTeacher   bool              `json:"clear_teacher,omitempty"`
+	Embedding      *Model            `json:"embedding,omitempty" doc:"Blended into recall. A first one is looked for on her Mind's server unless another is named."`
+	ClearEmbedding bool              `json:"clear_embedding,omitempty"`
+	Settings       map[string]string `json:"settings,omitempty" doc:"Plain settings by their names in config.json, such as sleep_at or thinking.context."`
+	NoCheck        bool              `json:"no_check,omitempty"`
 }
 
 // Updated is how she is after an update.
@@ -53,6 +55,7 @@ func (r *routes) lifecycle() {
 		if u := in.Body; u != nil {
 			change = persona.Change{
 				Status: u.Status, Thinking: u.Thinking.choice(), Teacher: u.Teacher.choice(), ClearTeacher: u.ClearTeacher, Settings: u.Settings, NoCheck: u.NoCheck,
+				Embedding: u.Embedding.choice(), ClearEmbedding: u.ClearEmbedding,
 			}
 		}
 		warning, err := p.Update(ctx, change)

@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"eternego/cycle"
 	"eternego/home/life"
@@ -77,19 +80,45 @@ func (r *routes) talk() {
 		}
 		return Conversation{all}, err
 	})
-	type query struct {
-		Who
-		Q     string `query:"q"`
-		Chars int    `query:"chars" default:"4000" minimum:"1" maximum:"1000000"`
+	type marked struct {
+		Degraded string `header:"X-Eternego-Degraded" doc:"Present if her embedding model had less than its full part in the search: why, and the cure."`
+		Body     []Recalled
 	}
-	hers(r, "GET /recall", "Search all that she heard, said or wrote down", func(ctx context.Context, p *persona.Persona, in *query) ([]Recalled, error) {
-		found, err := p.Recall(ctx, in.Q, in.Chars)
-		all := make([]Recalled, len(found))
-		for i, m := range found {
-			all[i] = Recalled{m.Time.UTC(), string(m.Role), m.Name, m.Text, m.Thread}
+	route := operation("GET /api/persona/{id}/recall", "Search all that she heard, said or wrote down")
+	huma.Register(r.api, route, func(ctx context.Context, in *searching) (*marked, error) {
+		p, err := r.Roster.Find(in.ID)
+		if err != nil {
+			return nil, problem(err)
 		}
-		return all, err
+		found, err := search(ctx, p, in)
+		if err != nil {
+			return nil, problem(err)
+		}
+		return &marked{strings.Map(printable, found.Degraded), found.Messages}, nil
 	})
+}
+
+// printable keeps a header to what every client can read.
+func printable(r rune) rune {
+	if r < ' ' || r > '~' {
+		return '?'
+	}
+	return r
+}
+
+type searching struct {
+	Who
+	Q     string `query:"q"`
+	Chars int    `query:"chars" default:"4000" minimum:"1" maximum:"1000000"`
+}
+
+func search(ctx context.Context, p *persona.Persona, in *searching) (Found, error) {
+	found, degraded, err := p.Search(ctx, in.Q, in.Chars)
+	all := make([]Recalled, len(found))
+	for i, m := range found {
+		all[i] = Recalled{m.Time.UTC(), string(m.Role), m.Name, m.Text, m.Thread}
+	}
+	return Found{all, degraded}, err
 }
 
 func streamTurn(ctx context.Context, turn *persona.Turn, w http.ResponseWriter) error {

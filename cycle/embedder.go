@@ -1,0 +1,32 @@
+package cycle
+
+import (
+	"context"
+	"time"
+
+	"eternego/home"
+	"eternego/home/recall"
+	"eternego/organs"
+	"eternego/organs/providers"
+)
+
+// Embedder returns the embedding model that config names, or nil. It calls nothing yet.
+func Embedder(h *home.Home, config home.Config) *recall.Embedder {
+	slot := config.Embedding
+	if slot == nil {
+		return nil
+	}
+	return &recall.Embedder{Model: slot.Model, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+		key, err := h.Secrets.Resolve(slot.APIKey)
+		if err != nil {
+			return nil, err
+		}
+		model, err := providers.OpenEmbedder(organs.Config{
+			Provider: slot.Provider, Model: slot.Model, URL: slot.URL, Key: organs.Secret(key), Silence: time.Duration(slot.Silence) * time.Second,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return model.Embed(ctx, texts)
+	}}
+}

@@ -1,0 +1,59 @@
+package persona
+
+import (
+	"errors"
+	"slices"
+
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// Sourced is a change to an identity file, with the messages behind it.
+type Sourced struct {
+	life.Change
+	Said []life.Message
+}
+
+// Changes returns the newest limit changes to her identity files before that id, oldest first; 0 is the present.
+func (p *Persona) Changes(before int64, limit int) ([]Sourced, error) {
+	changes, err := p.home.Life.Changes(before, limit)
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	for _, change := range changes {
+		ids = append(ids, change.Sources...)
+	}
+	messages, err := p.home.Life.Messages(ids)
+	all := make([]Sourced, len(changes))
+	for i, change := range changes {
+		all[i].Change = change
+		for _, m := range messages {
+			if slices.Contains(change.Sources, m.ID) {
+				all[i].Said = append(all[i].Said, m)
+			}
+		}
+	}
+	return all, err
+}
+
+// Undo takes one change back and leaves the rest of its file as it is now. It returns the change by which it did.
+func (p *Persona) Undo(id int64) (life.Change, error) {
+	p.home.Changing.Lock()
+	defer p.home.Changing.Unlock()
+	change, err := p.home.Life.Change(id)
+	switch {
+	case err != nil:
+	case change.ID == 0:
+		err = refuse(ErrNotFound, "there is no change %d; `eternego memory changes` lists them", id)
+	default:
+		err = p.home.Undo(change)
+	}
+	if errors.Is(err, home.ErrOvertaken) {
+		err = refusal{ErrConflict, err}
+	}
+	if err != nil {
+		return life.Change{}, err
+	}
+	return p.home.Life.UndoOf(id)
+}
