@@ -75,7 +75,7 @@ func TestForgetShowsFirstAndRemovesWithYes(t *testing.T) {
 	c := newMemoryCLI(t, model.InOrder(model.Call("remember", `{"text":"Sees Dr. Quixlón"}`)))
 	c.run(0, "-z", "My doctor is Quixlón. I keep bees.")
 	c.run(0, "diary", "write")
-	c.want(0, "forget quixlon", "My doctor is Quixlón.", "file (person.md): - Sees Dr. Quixlón", "Nothing was removed", "--yes", "may still hold it")
+	c.want(0, "forget quixlon", "My doctor is Quixlón.", "file (person.md): Sees Dr. Quixlón", "Nothing was removed", "--yes", "may still hold it")
 	c.want(1, "forget a", "at least three characters")
 	c.want(2, "forget", "WORDS")
 	var done api.Forgotten

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"sync"
 	"time"
 
 	"eternego/home/sqlite"
@@ -327,18 +329,22 @@ func (f *Forgetting) prefixes(ctx context.Context) error {
 	})
 }
 
+// threadKind is the part of a thread's name that eternego chose, and goes by.
+var threadKind = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + Main + `$|` + Notes + `$|cli:|feed:)`) })
+
 // threads cuts her notes on unfinished work, and renames a side thread whose name holds the phrase.
 func (f *Forgetting) threads(context.Context) error {
 	rows, err := sqlite.All(f.db, func(row sqlite.Row) (v visited, err error) {
 		var name, carry string
 		err = row.Scan(&v.id, &name, &carry)
 		carry = f.cut(carry)
-		renamed := name != Main && name != Notes && f.holds(name)
+		kind := threadKind().FindString(name)
+		renamed := f.holds(name[len(kind):])
 		if !f.found(InContext, name, time.Time{}) {
 			return v, err
 		}
 		if v = v.with("UPDATE threads SET carry = ? WHERE name = ?", carry, name); renamed {
-			anew := fmt.Sprint(Gap, v.id)
+			anew := fmt.Sprint(kind, Gap, v.id)
 			v = v.with("DELETE FROM prefixes WHERE thread = ?", name).
 				with("UPDATE threads SET name = ? WHERE name = ?", anew, name).
 				with("UPDATE messages SET thread = ? WHERE thread = ?", anew, name).

@@ -11,7 +11,8 @@ func TestForgettingTakesTheSentenceOfALiteralPhrase(t *testing.T) {
 	data := strings.Repeat("é", 500)
 	for _, each := range []struct{ phrase, text, redacted, cut string }{
 		{"jose", "Hi. I saw JOSÉ today! Bye.", "Hi. […] Bye.", "Hi. Bye."},
-		{"José", "- One\n- Jose\u0301's dog\n- Two\n", "- One\n[…]\n- Two\n", "- One\n- Two\n"},
+		{"José", "- One\n- Jose\u0301's dog\n- Two\n", "- One\n- […]\n- Two\n", "- One\n- Two\n"},
+		{"jose", "- José cooks. Ana bakes.", "- […] Ana bakes.", "- Ana bakes."},
 		{"okafor", "I see Dr. J. Okafor weekly. It helps.", "[…] It helps.", "It helps."},
 		{"rua  das flores", "At Rua\n  das Flores 3. Ring.", "[…] Ring.", "Ring."},
 		{"strasse", "1. Die Straße\n2. Weiter", "[…]\n2. Weiter", "2. Weiter"},

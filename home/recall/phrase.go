@@ -99,7 +99,7 @@ func (p *Phrase) sentences(text string) (all [][2]int) {
 		for to < len(text) && text[to] != '\n' && !endsSentence(text, to) && (to-place[1] < sentenceReach || !utf8.RuneStart(text[to])) {
 			to++
 		}
-		from = place[0] - len(strings.TrimLeft(text[from:place[0]], " \t"))
+		from = place[0] - len(strings.TrimPrefix(strings.TrimLeft(text[from:place[0]], " \t"), "- "))
 		if last := len(all) - 1; last >= 0 && from <= all[last][1] {
 			all[last][1] = max(to, all[last][1])
 		} else {
