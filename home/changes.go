@@ -116,6 +116,12 @@ func (h *Home) applyTo(file IdentityFile, changes []life.Change) error {
 		lines = strings.Split(text, "\n")
 	}
 	for _, change := range changes {
+		// Replacing a line by one that is there already only removes it, and an undo must spare the other.
+		if at, there := FindLine(lines, change.Old), FindLine(lines, change.New); at >= 0 && there >= 0 && at != there {
+			if err := h.Life.Write(func(tx *life.Tx) error { return tx.OnlyRemoves(change.ID) }); err != nil {
+				return err
+			}
+		}
 		lines = apply(lines, change)
 	}
 	lines, squeezed, err := h.squeeze(file, lines, changes[0].ID)

@@ -207,7 +207,7 @@ func TestForgetNamesWhatItCannotReach(t *testing.T) {
 		}
 		return files
 	}
-	must(t, w.Home.Files.Write("wishes.md", []byte("To meet Zanzibelle\n")))
+	must(t, os.WriteFile(w.Home.Files.Path("wishes.md"), []byte("To meet Zanzibelle\n"), 0o600))
 	first := entry()
 	w.Say("I know Quixlón")
 	must(t, w.Home.Workspace.Write("letters/draft.txt", []byte("Dear Quixlón")))

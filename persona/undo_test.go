@@ -3,6 +3,7 @@ package persona_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func undoChanges(w *personatest.World) []persona.Sourced {
 
 func undoEditByHand(w *personatest.World, text string) {
 	w.T.Helper()
-	must(w.T, w.Home.Files.Write("person.md", []byte(text)))
+	must(w.T, os.WriteFile(w.Home.Files.Path("person.md"), []byte(text), 0o600))
 	must(w.T, w.Restart())
 }
 
@@ -109,6 +110,17 @@ func TestUndoOfAReplacementAndOfThatUndo(t *testing.T) {
 	found, err = w.Recall(t.Context(), "Tallinn", 4000)
 	must(t, err)
 	want(t, "what recall finds of it now", len(found), 1)
+}
+
+func TestUndoOfAMergeSparesTheLineThatWasThere(t *testing.T) {
+	w := personatest.New(t, undoScript(`"op":"replace","old":"Likes honey","text":"Keeps bees"`))
+	undoEditByHand(w, "Keeps bees\n")
+	w.Say("note: Likes honey")
+	w.Night()
+	want(t, "file", w.File("person.md"), "Keeps bees\n")
+	_, err := w.Undo(undoChanges(w)[1].ID)
+	must(t, err)
+	want(t, "file", w.File("person.md"), "Keeps bees\n- Likes honey\n")
 }
 
 func TestUndoThatACrashCutOffIsAppliedOnce(t *testing.T) {

@@ -156,6 +156,11 @@ func (t *Tx) SetChangeState(id int64, state string) error {
 	return t.tx.Exec("UPDATE changes SET state = ? WHERE id = ?", state, id)
 }
 
+// OnlyRemoves records that a change puts no line in.
+func (t *Tx) OnlyRemoves(id int64) error {
+	return t.tx.Exec("UPDATE changes SET new = '' WHERE id = ?", id)
+}
+
 // Additions returns the changes that put a line into a file, oldest first.
 func (db *DB) Additions(file string) ([]Change, error) {
 	return sqlite.All(db, scanChange, selectChanges+"WHERE file = ? AND new != '' ORDER BY id", file)
