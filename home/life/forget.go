@@ -72,16 +72,16 @@ func (db *DB) Forget(ctx context.Context, f Forgetting) error {
 
 // Purge rewrites the file and empties its log, so that no free space in either holds what was removed.
 func (db *DB) Purge() error {
-	if err := db.file.Script("VACUUM"); err != nil {
-		return err
-	}
-	const patience = 15 * time.Second // a message that arrives meanwhile is in the way for a moment
-	for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
-		if flushed, err := db.Flush(); flushed || err != nil {
+	return db.file.Alone(func() error {
+		if err := db.file.Script("VACUUM"); err != nil {
 			return err
 		}
-	}
-	return errors.New("another program is reading " + db.path)
+		flushed, err := db.Flush()
+		if err == nil && !flushed {
+			err = errors.New("another program is reading " + db.path)
+		}
+		return err
+	})
 }
 
 // DropPrefixes has every prompt begun anew, so that no reasoning made under an earlier one is sent again.
