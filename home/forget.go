@@ -177,7 +177,7 @@ func (f *forgetting) file(folder disk.Folder, name, place string, without func(s
 }
 
 // Elsewhere returns the paths that hold the phrase, or may, and that Forget does not change: her
-// settings, the files in her workspace, and homes of hers that a restore has moved aside.
+// settings, the files in her workspace, and homes of hers that a restore or a conversion has moved aside.
 func (h *Home) Elsewhere(ctx context.Context, phrase *recall.Phrase, spilled string) (paths []string, err error) {
 	search := func(folder disk.Folder, covered func(name string) bool) error {
 		err := walk(ctx, folder, ".", func(name string, size int64) error {
@@ -200,6 +200,9 @@ func (h *Home) Elsewhere(ctx context.Context, phrase *recall.Phrase, spilled str
 			paths, err = append(paths, folder.Path(closed.Path)), ctx.Err()
 		}
 		return err
+	}
+	if _, missing := os.Stat(h.Root.Path("python", h.ID)); missing == nil {
+		paths = append(paths, h.Root.Path("python", h.ID))
 	}
 	aside := h.Root.Sub("replaced")
 	homes, err := aside.List(".")

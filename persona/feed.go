@@ -181,6 +181,7 @@ func (p *Persona) whileRunning(ctx context.Context, work func(context.Context) e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()
+	defer p.followMeaning()
 	err := cycle.Contain(p.log, func() error { return work(ctx) })
 	if err != nil && r.ctx.Err() != nil {
 		return refuse(ErrConflict, "she was stopped before the feed ended; nothing is lost, so feed it again when she runs")

@@ -69,7 +69,7 @@ func forgetEverywhere(t *testing.T) *personatest.World {
 	must(t, w.Home.Life.Write(func(tx *life.Tx) error {
 		thought := life.Detail{Name: "Quixlón", Reasoning: organs.Seal(organs.Config{}, "he means Quixlón")}
 		_, err := tx.Add(&life.Message{Thread: "old", Seq: life.Aside, Role: life.Assistant, Origin: life.FromPersona, Text: "Yes.", Detail: thought})
-		return err
+		return errors.Join(err, tx.Plan(life.Entry{Kind: "reminder", Text: "Call Quixlón", Created: time.Now()}))
 	}))
 	w.Home.Life.Rest()
 	_, err := w.Recall(t.Context(), "quixlon", 4000)
@@ -83,7 +83,7 @@ func TestForgetLeavesNoByteAndNoWordForHerMind(t *testing.T) {
 	wantIn(t, strings.Join(before, " "), "cache/index.db", "home/history/", "home/lessons/", "home/meanings/write-to", "home/person.md", "workspace/.results/outside/")
 	shown, err := w.Traces(t.Context(), "quixlon")
 	must(t, err)
-	for _, kind := range []string{life.InMessage, life.InFile, life.InChange, life.InDigest, life.InVersion, life.InApproval, life.InContext, life.InOutcome} {
+	for _, kind := range []string{life.InMessage, life.InFile, life.InChange, life.InDigest, life.InVersion, life.InApproval, life.InContext, life.InOutcome, life.InCalendar} {
 		if shown.Counts[kind] == 0 {
 			t.Errorf("no %s is shown in %v", kind, shown.Counts)
 		}

@@ -56,6 +56,7 @@ func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
 	if err == nil && (asked || newest.ID == 0 || newest.ID > unread) {
 		err = cycle.Contain(p.log, func() error { return p.cycle.Night(ctx, p.whenQuiet) })
 		p.emit(cycle.Event{Type: cycle.Stage, Thread: life.Main})
+		p.followMeaning()
 	} else if err == nil {
 		err = cycle.ErrNoAnswer
 	}

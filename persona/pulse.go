@@ -34,6 +34,7 @@ func (p *Persona) live(r *run) {
 	defer timer.Stop()
 	if !p.roster.Brief {
 		p.guard(func() error { return p.resume(r.ctx) })
+		p.followMeaning()
 	}
 	for r.ctx.Err() == nil {
 		p.serve(r.ctx, main)

@@ -33,6 +33,7 @@ const (
 	InApproval = "approval"
 	InContext  = "context" // a stored prompt, a note on unfinished work, or a thread's name
 	InOutcome  = "outcome"
+	InCalendar = "calendar"
 	InFile     = "file"
 )
 
@@ -62,7 +63,7 @@ type Forgetting struct {
 // Forget makes that pass. No turn may be under way if it removes anything.
 func (db *DB) Forget(ctx context.Context, f Forgetting) error {
 	f.db = db
-	for _, step := range []func(context.Context) error{f.changes, f.messages, f.digests, f.versions, f.approvals, f.outcomes, f.prefixes, f.threads} {
+	for _, step := range []func(context.Context) error{f.changes, f.messages, f.digests, f.versions, f.approvals, f.outcomes, f.calendar, f.prefixes, f.threads} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -313,6 +314,21 @@ func (f *Forgetting) outcomes(ctx context.Context) error {
 		err = row.Scan(&v.id, &millis, &intention)
 		if f.holds(intention); f.found(InOutcome, "meanings", time.UnixMilli(millis)) {
 			v = v.with("DELETE FROM outcomes WHERE id = ?", v.id)
+		}
+		return v, err
+	})
+}
+
+// calendar deletes an entry whole: what is left of a task is not what was asked for.
+func (f *Forgetting) calendar(ctx context.Context) error {
+	return f.sweep(ctx, "SELECT id, created, kind, text FROM calendar", nil, func(row sqlite.Row) (v visited, err error) {
+		var millis int64
+		var kind, text string
+		if err = row.Scan(&v.id, &millis, &kind, &text); f.holds(text) {
+			f.quotes = []string{text}
+		}
+		if f.found(InCalendar, kind, time.UnixMilli(millis)) {
+			v = v.with("DELETE FROM calendar WHERE id = ?", v.id)
 		}
 		return v, err
 	})
