@@ -48,6 +48,7 @@ func (t *turn) uses() (all []*procedure) {
 func (t *turn) reflect(ctx context.Context) error {
 	for _, used := range t.uses() {
 		t.enter("reflect")
+		defer t.emit(Event{Type: Stage}) // she is at rest again
 		if used.Failures == 0 && used.Finished || !used.instruction.Learned || t.marked() {
 			continue
 		}

@@ -55,6 +55,12 @@ func (p *Persona) Brief() Status {
 // Status returns all that is known of how she is.
 func (p *Persona) Status() Status {
 	status := p.Brief()
+	p.mu.Lock()
+	gone := p.gone
+	p.mu.Unlock()
+	if gone { // her files are not to be looked at
+		return status
+	}
 	note := func(err error) {
 		if err != nil && err.Error() != status.Cause {
 			status.Problems = append(status.Problems, err.Error())

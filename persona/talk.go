@@ -41,6 +41,8 @@ func (w *Words) check() error {
 		return refuse(ErrInvalid, "a message may hold 1 MiB and what is attached 16 MiB; put more in a file in her workspace")
 	case len(w.Thread) > maxLabel || len(w.Key) > maxLabel || strings.ContainsFunc(w.Thread, unicode.IsControl):
 		return refuse(ErrInvalid, "a thread's name and a message's id are one line of at most %d bytes; shorten it", maxLabel)
+	case strings.HasPrefix(w.Thread, life.FedPrefix) || strings.HasPrefix(w.Key, life.FedPrefix):
+		return refuse(ErrInvalid, "names that start with %q are for what she was fed; choose another", life.FedPrefix)
 	case w.Thread == life.Notes:
 		return refuse(ErrInvalid, "the thread %q holds her own notes; choose another name", life.Notes)
 	}

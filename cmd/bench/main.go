@@ -12,14 +12,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"eternego/panel/api"
 )
 
 // bench is one run's settings.
 type bench struct {
-	ctx    context.Context
-	binary string
-	recall string
-	missed int
+	ctx       context.Context
+	binary    string
+	recall    string
+	embedding api.Model
+	missed    int
 }
 
 func main() {
@@ -30,6 +33,8 @@ func main() {
 	b := &bench{ctx: ctx}
 	flag.StringVar(&b.binary, "binary", "bin/eternego", "the eternego to measure")
 	flag.StringVar(&b.recall, "recall", "", "a folder of *.messages.jsonl and *.questions.jsonl to score recall on")
+	flag.StringVar(&b.embedding.Model, "embed-model", "", "an embedding model on Ollama, to score recall with too")
+	flag.StringVar(&b.embedding.URL, "embed-url", "", "the address of that Ollama")
 	only := flag.String("only", "", "the parts to run, with commas between; all if empty")
 	flag.Parse()
 	_, err := exec.LookPath(b.binary)
@@ -52,7 +57,7 @@ type part struct {
 }
 
 func (b *bench) parts() []part {
-	return []part{{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}}
+	return []part{{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}, {"recall", b.recallScore}, {"archive", b.archive}}
 }
 
 // figure is one row. A target or floor of 0 is none.

@@ -196,12 +196,17 @@ func (db *DB) Between(after, upTo int64, limit int) ([]Message, error) {
 	return sqlite.All(db, scanMessage, selectMessages+"WHERE id > ? AND id <= ? ORDER BY id LIMIT ?", after, upTo, limit)
 }
 
+// All returns the messages of every thread with after < id <= upTo, in order.
+func (db *DB) All(after, upTo int64) iter.Seq2[Message, error] {
+	return db.walk("WHERE", Span{after + 1, upTo})
+}
+
 // Lived returns the messages of every thread with after < id <= upTo, in order, but for those that she was fed.
 func (db *DB) Lived(after, upTo int64) iter.Seq2[Message, error] {
 	return db.walk("INDEXED BY messages_lived WHERE "+lived+" AND", Span{after + 1, upTo})
 }
 
-// walk returns the messages of spans that meet a condition, which ends in AND. It reads a page at a time, and an error is the last thing that it yields.
+// walk returns the messages of spans that meet a condition, which ends in WHERE or AND. It reads a page at a time, and an error is the last thing that it yields.
 func (db *DB) walk(condition string, spans ...Span) iter.Seq2[Message, error] {
 	const page = 100
 	query := selectMessages + condition + " id >= ? AND id <= ? ORDER BY id LIMIT ?"

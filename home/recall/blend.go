@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +19,6 @@ const (
 	unembeddedAtMost = 100
 
 	maxNearest = 300 // messages that meaning proposes
-	maxBlended = 500 // of those that words propose
-	byMeaning  = 0.5 // what the closest meaning counts, against the best words at 1
 )
 
 var errSlow = fmt.Errorf("it did not answer within %v; if it is not just being loaded, look at its server", queryPatience)
@@ -109,64 +106,58 @@ func (x *Index) Degraded(e *Embedder) string {
 	return ""
 }
 
-// blend adds the lines that come closest to meant to those ranked by words, and ranks them all by both.
-func (x *Index) blend(ranked []line, meant *meaning) ([]line, error) {
-	ranked = ranked[:min(len(ranked), maxBlended)]
+// nearestLines returns the lines whose meaning comes closest to meant, which may be nil.
+func (x *Index) nearestLines(meant *meaning) ([]int64, error) {
 	var nearest []int64
-	var cosines map[int64]float64
-	v := x.vectors
-	err := v.step(func() (err error) {
+	err := x.vectors.comparing(meant, func() (err error) {
+		nearest, err = x.vectors.nearest(meant.vector, maxNearest)
+		return err
+	})
+	if err != nil || len(nearest) == 0 {
+		return nil, err
+	}
+	return sqlite.All(x.db, sqlite.Value[int64], "SELECT n FROM lines WHERE message IN (SELECT value FROM json_each(?))", asList(nearest))
+}
+
+// comparing runs compare if there is a meaning and the vectors are still those of its model.
+func (v *vectors) comparing(meant *meaning, compare func() error) error {
+	if meant == nil {
+		return nil
+	}
+	return v.step(func() error {
 		if v.era != meant.era {
 			return nil
 		}
-		if nearest, err = v.nearest(meant.vector, maxNearest); err != nil {
-			return err
+		return compare()
+	})
+}
+
+// measure sets the closeness of lines to meant, 1 for the closest. Cosines differ
+// from model to model, so 0 is that of a line which is merely among the candidates.
+func (x *Index) measure(lines []line, meant *meaning) error {
+	var cosines map[int64]float64
+	err := x.vectors.comparing(meant, func() (err error) {
+		ids := make([]int64, len(lines))
+		for i, l := range lines {
+			ids[i] = l.message
 		}
-		ids := slices.Clone(nearest)
-		for _, l := range ranked {
-			ids = append(ids, l.message)
-		}
-		cosines, err = v.cosines(meant.vector, ids)
+		cosines, err = x.vectors.cosines(meant.vector, ids)
 		return err
 	})
 	if err != nil || len(cosines) == 0 {
-		return ranked, err
-	}
-	worded := map[int64]bool{}
-	for _, l := range ranked {
-		worded[l.message] = true
-	}
-	nearest = slices.DeleteFunc(nearest, func(id int64) bool { return worded[id] })
-	numbers, err := sqlite.All(x.db, sqlite.Value[int64], "SELECT n FROM lines WHERE message IN (SELECT value FROM json_each(?))", asList(nearest))
-	if err != nil {
-		return nil, err
-	}
-	more, err := x.lines(numbers)
-	return fuse(slices.Concat(ranked, more), cosines), err
-}
-
-// fuse adds a line's two scores, each as a share of the best one. Cosines differ from model
-// to model, so closeness counts from that of a line which is merely among the candidates.
-func fuse(lines []line, cosines map[int64]float64) []line {
-	if len(lines) == 0 {
-		return nil
+		return err
 	}
 	sorted := slices.Sorted(maps.Values(cosines))
-	closest, usual := sorted[len(sorted)-1], sorted[max((len(sorted)-1)/2, len(sorted)-maxNearest/2)]
+	closest, usual := sorted[len(sorted)-1], sorted[max((len(sorted)-1)/2, len(sorted)-maxNearest)]
 	if usual == closest {
 		usual = closest - 1
 	}
-	bestWords := cmp.Or(lines[0].score, 1)
 	for i := range lines {
-		l := &lines[i]
-		l.score /= bestWords
-		closeness := l.score // a line that has no vector yet loses nothing by it
-		if cosine, ok := cosines[l.message]; ok {
-			closeness = max(0, (cosine-usual)/(closest-usual))
+		if cosine, ok := cosines[lines[i].message]; ok {
+			lines[i].closeness = max(0, (cosine-usual)/(closest-usual))
+		} else {
+			lines[i].unembedded = true
 		}
-		l.score += byMeaning * closeness
 	}
-	lines = slices.DeleteFunc(lines, func(l line) bool { return l.score == 0 })
-	slices.SortFunc(lines, func(a, b line) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.n, a.n)) })
-	return lines
+	return nil
 }

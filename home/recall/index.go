@@ -20,8 +20,9 @@ import (
 const (
 	indexFile = "index.db"
 	// version changes whenever the schema or the making of terms does; the index is then built anew.
-	version = 1
-	batch   = 2000
+	version    = 1
+	batch      = 2000
+	batchBytes = 4 << 20
 )
 
 // A line is a searchable message. Lines are numbered without gaps, so that
@@ -173,12 +174,17 @@ func searchable(m *life.Message) bool {
 }
 
 func (x *Index) indexBatch(upTo int64) error {
-	messages, err := x.life.Between(x.indexed, upTo, batch)
-	if err != nil {
-		return err
-	}
-	if len(messages) == batch {
-		upTo = messages[batch-1].ID
+	var messages []life.Message
+	size := 0
+	for m, err := range x.life.All(x.indexed, upTo) {
+		if err != nil {
+			return err
+		}
+		messages, size = append(messages, m), size+len(m.Text)+len(m.Attached)
+		if len(messages) == batch || size > batchBytes {
+			upTo = m.ID
+			break
+		}
 	}
 	talk, err := x.talkSoFar()
 	if err != nil {

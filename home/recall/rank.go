@@ -28,6 +28,8 @@ type line struct {
 	speaker, thread string
 	traits          traits
 	novel           int     // words in it that the talk before it had not used
+	closeness       float64 // of its meaning to the query's, from 0 to 1
+	unembedded      bool    // others have a vector and it has none yet
 	score           float64 // how well it matches
 	worth           float64 // the log of its odds of being wanted, for each character that it takes
 }
@@ -162,8 +164,8 @@ func candidates(postings []posting, dated []int64) []int64 {
 	return slices.Compact(chosen)
 }
 
-// rank returns the lines that bear on q, best first.
-func (x *Index) rank(q Query) ([]line, error) {
+// rank returns the lines that bear on q, by its words and by its meaning if that is given, best first.
+func (x *Index) rank(q Query, meant *meaning) ([]line, error) {
 	speakers, err := sqlite.All(x.db, sqlite.Value[string], "SELECT name FROM speakers")
 	if err != nil {
 		return nil, err
@@ -196,7 +198,14 @@ func (x *Index) rank(q Query) ([]line, error) {
 		exact[i].weight *= datelineFit
 		kin[i].weight *= datelineFit
 	}
-	lines, err := x.lines(candidates(kin, dated))
+	nearest, err := x.nearestLines(meant)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := x.lines(append(candidates(kin, dated), nearest...))
+	if err == nil {
+		err = x.measure(lines, meant)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -32,9 +32,7 @@ func (x *Index) search(ctx context.Context, q Query, meant *meaning) ([]life.Mes
 	}
 	var ranked []line
 	err := x.step(func() (err error) {
-		if ranked, err = x.rank(q); err == nil && meant != nil {
-			ranked, err = x.blend(ranked, meant)
-		}
+		ranked, err = x.rank(q, meant)
 		return err
 	})
 	if err != nil {
@@ -115,6 +113,9 @@ func Dated(m *life.Message, zone *time.Location, query string, chars int) string
 		who = "you noted"
 	case life.Assistant:
 		who = "you"
+	}
+	if m.Fed() && m.Name != "" {
+		who += " (" + m.Name + ")"
 	}
 	text := m.Text
 	if m.Attached != "" {

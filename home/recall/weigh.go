@@ -25,6 +25,7 @@ const (
 	byExactWords = 0.7
 	byKinWords   = 1.5
 	byOwnWords   = -0.6 // together with the two above: an answer is as good as the question that holds the words
+	byMeaning    = 3.0
 	byItsDay     = 1.2
 	byAnyWord    = 0.5
 	bySpeaker    = 2.6
@@ -74,11 +75,14 @@ func weigh(lines []line, exact, kin []posting, asked *question, zone *time.Locat
 		}
 		dated := asked.when.holds(l.time)
 		told := !asked.when.to.IsZero() && span{asked.when.to, asked.when.to.Add(telling)}.holds(l.time)
-		if nearKin == 0 && !dated && !(told && l.traits&tellsTime != 0) {
+		if nearKin == 0 && l.closeness == 0 && !dated && (!told || l.traits&tellsTime == 0) {
 			continue
 		}
+		if l.unembedded { // its words stand in for its meaning, so that it loses nothing
+			l.closeness = min(1, own/2)
+		}
 		spoke := l.role == asked.role || slices.Contains(asked.speakers, l.speaker)
-		l.score = byExactWords*near + byKinWords*nearKin + byAnyWord*math.Log(nearKin+0.2) +
+		l.score = byMeaning*l.closeness + byExactWords*near + byKinWords*nearKin + byAnyWord*math.Log(nearKin+0.2) +
 			given(spoke, bySpeaker) + given(dated, onTheDate) + given(told, soonAfter)
 		has := func(trait traits) bool { return l.traits&trait != 0 }
 		follows := func(trait traits) bool { return i > 0 && lines[i-1].n == l.n-1 && lines[i-1].traits&trait != 0 }
