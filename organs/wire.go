@@ -61,7 +61,7 @@ func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return response, nil
 	}
-	defer body.Close()
+	defer response.Body.Close()
 	said, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // the status alone will do
 	fault := w.Refusal(response.StatusCode, Complaint(said))
 	fault.RetryAfter = retryAfter(response.Header.Get("Retry-After"))

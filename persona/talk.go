@@ -109,7 +109,10 @@ type Turn struct {
 
 // Talk is Hear for a caller that waits for her answer. If she is sick of something that may have passed, she tries at once.
 func (p *Persona) Talk(words Words) (*Turn, error) {
-	turn := &Turn{thread: cmp.Or(words.Thread, life.Main)}
+	if err := words.check(); err != nil {
+		return nil, err
+	}
+	turn := &Turn{thread: words.Thread}
 	turn.listener, _ = p.Listen(turn.thread)
 	if words.Fleeting {
 		turn.abandon = func() { p.abandon(turn.thread) }

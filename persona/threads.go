@@ -100,6 +100,8 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	p.mu.Unlock()
 	if err != nil {
 		p.emit(failure)
+	} else if once { // what she owed needed no model after all
+		p.recover()
 	}
 	if th.name != life.Main {
 		signal(p.nudge) // her timers have moved

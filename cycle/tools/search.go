@@ -42,12 +42,11 @@ func searchFiles() *cycle.Tool {
 		start := filepath.ToSlash(place.Name)
 		err = fs.WalkDir(place.Root.FS(), start, func(name string, entry fs.DirEntry, err error) error {
 			switch {
-			case ctx.Err() != nil || err != nil && name == start:
+			case ctx.Err() != nil || entry == nil:
 				return cmp.Or(ctx.Err(), err)
 			case len(found) >= maxMatches:
 				found = append(found[:maxMatches], "[there may be more; narrow the search]")
 				return fs.SkipAll
-			case err != nil:
 			case entry.IsDir() && name != start && (place.Hidden(name) || slices.Contains([]string{".git", "node_modules", cycle.Spilled}, entry.Name())):
 				return fs.SkipDir
 			case entry.Type().IsRegular() && !place.Hidden(name):

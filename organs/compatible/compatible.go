@@ -63,9 +63,9 @@ func (s *Server) Models(ctx context.Context) ([]organs.Model, error) {
 
 // Ask streams one completion.
 func (s *Server) Ask(ctx context.Context, request organs.Request, hear func(organs.Delta)) (organs.Reply, error) {
-	var response *http.Response //nolint:bodyclose // the stream closes it
+	var response *http.Response
 	opened := s.chat.NewStreaming(ctx, s.params(&request), option.WithResponseInto(&response))
-	defer opened.Close()
+	defer opened.Close() //nolint:errcheck // it closes the response, which was only read
 	if err := opened.Err(); err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}
