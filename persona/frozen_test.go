@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"eternego/home"
-	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/personatest"
 )
@@ -20,7 +19,7 @@ func TestEveryFormatEverWrittenOpensWhole_F36(t *testing.T) {
 	}
 	for _, frozen := range roots {
 		t.Run(filepath.Base(frozen)+"/home", func(t *testing.T) {
-			w := personatest.Empty(t, nil, func(o *persona.Options) { must(t, os.CopyFS(string(o.Root.Folder), os.DirFS(frozen))) })
+			w := personatest.Empty(t, diligent, func(o *persona.Options) { must(t, os.CopyFS(string(o.Root.Folder), os.DirFS(frozen))) })
 			p, err := w.Roster.Find("Ada")
 			must(t, err)
 			want(t, "status", p.Status().Status, home.Hibernate)
@@ -31,7 +30,7 @@ func TestEveryFormatEverWrittenOpensWhole_F36(t *testing.T) {
 			phrase, err := os.ReadFile(filepath.Join(frozen, "phrase.txt"))
 			must(t, err)
 			folders, _ := filepath.Glob(filepath.Join(frozen, "diary", "*"))
-			w := personatest.Empty(t, nil)
+			w := personatest.Empty(t, diligent)
 			restored, err := w.Roster.Restore(t.Context(), persona.Return{Path: folders[0], Phrase: string(phrase)})
 			must(t, err)
 			wantFrozenAda(w, restored.Persona)
@@ -42,7 +41,6 @@ func TestEveryFormatEverWrittenOpensWhole_F36(t *testing.T) {
 func wantFrozenAda(w *personatest.World, p *persona.Persona) {
 	t := w.T
 	w.Become(p)
-	w.Model.Follow(diligent)
 	want(t, "her words", w.Said(), []string{"Noted.", "Done.", "Noted.", "Good morning."})
 	want(t, "her media", w.File("media/hum.txt"), strings.Repeat("hum ", 20000))
 	grants, err := w.Grants()
@@ -55,7 +53,6 @@ func wantFrozenAda(w *personatest.World, p *persona.Persona) {
 	must(t, err)
 	want(t, "what she recalls", found[0].Text, "Has a boat")
 	want(t, "the night's warning", w.Night(), "")
-	w.Model.Follow(model.InOrder())
 	w.Say("hello")
-	wantIn(t, w.Model.Heard()[len(w.Model.Heard())-1].Text(), "- Keeps bees\n- Has a boat", "- Never book anything before ten", "- Checking a hive", "] good morning")
+	wantIn(t, w.LastRequest().Text(), "- Keeps bees\n- Has a boat", "- Never book anything before ten", "- Checking a hive", "] good morning")
 }

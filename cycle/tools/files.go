@@ -52,7 +52,7 @@ func textOf(file io.Reader) (*bufio.Reader, bool) {
 
 func readFile() *cycle.Tool {
 	type args struct {
-		Path   string `json:"path"`
+		Path   string `json:"path" jsonschema:"such as notes.txt"`
 		Line   int    `json:"line,omitempty" jsonschema:"to start at"`
 		Offset int    `json:"offset,omitempty" jsonschema:"characters to skip"`
 	}
@@ -128,7 +128,7 @@ func save(place *gate.Place, text string) error {
 
 func writeFile() *cycle.Tool {
 	type args struct {
-		Path    string `json:"path"`
+		Path    string `json:"path" jsonschema:"such as notes.txt"`
 		Content string `json:"content"`
 	}
 	return cycle.NewTool("write_file", "Create a file or replace all of it.", cycle.Writes, func(_ context.Context, s *cycle.Scope, a args) (string, error) {
