@@ -48,12 +48,15 @@ func GrantCommand(persona string, needs []home.Grant) string {
 	return strings.Join(commands, " && ")
 }
 
+// ApprovedCall returns the id under which the call of an approved question runs.
+func ApprovedCall(question int64) string { return fmt.Sprint("approved-", question) }
+
 // carryOut runs exactly the calls that the person has approved. Each is recorded
 // as running first, so one that a crash cut off is reported and never run again.
 func (t *turn) carryOut(ctx context.Context) error {
 	for i := range t.approvals {
 		approval := &t.approvals[i]
-		call := life.Call{ID: fmt.Sprint("approved-", approval.ID), Name: approval.Tool, Args: approval.Args}
+		call := life.Call{ID: ApprovedCall(approval.ID), Name: approval.Tool, Args: approval.Args}
 		result := outcome{Message: life.Message{Origin: life.FromPersona, Text: interrupted, Detail: life.Detail{Call: &call, Outcome: life.Failed}}}
 		switch approval.State {
 		case life.Approved:

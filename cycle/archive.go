@@ -41,7 +41,7 @@ func (c *Cycle) Night(ctx context.Context, quiet func(thread string, archive fun
 	}
 	c.enter("archive")
 	threads, listErr := c.Home.Life.Uncleared()
-	err = errors.Join(err, listErr, c.writeHistory())
+	err = errors.Join(err, listErr, c.writeHistory(), c.Home.NoteFiles())
 	for _, name := range threads {
 		err = errors.Join(err, quiet(name, func() error {
 			t := &turn{Cycle: c}

@@ -34,7 +34,13 @@ func prompt(name string, pairs ...string) string {
 func Soul() string { return prompt("soul") + "\n" }
 
 // Share returns how many characters of an identity file a prompt of that window shows.
-func Share(file home.IdentityFile, window int) int { return file.Size * min(max(1, window/8000), 16) }
+func Share(file home.IdentityFile, window int) int {
+	share := file.Size * min(max(1, window/8000), 16)
+	if file.Rules {
+		return 2 * share
+	}
+	return share
+}
 
 // renderPrefix returns the start of her prompt as her files are now, and a
 // digest of that and her tools. No clock, counter or map order touches it.

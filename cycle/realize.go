@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	interrupted = "interrupted, outcome unknown: eternego stopped while this ran. It was not run again; check what it did before you repeat it."
+	interrupted = "interrupted, outcome unknown: you were stopped or restarted while this ran. It was not run again; check what it did before you repeat it."
 	unaskedLine = 300 // characters of each line that comes to her mind
 )
 
@@ -95,7 +95,7 @@ func (t *turn) comesToMind(ctx context.Context, words string) (lines []string) {
 		return nil
 	}
 	// Outside text never comes unasked, since it would mark her context.
-	skip := func(m *life.Message) bool { return thread.Shows(m) || m.Attached != "" || m.Outside() }
+	skip := func(m *life.Message) bool { return thread.Spares(m) || m.Attached != "" || m.Outside() }
 	identity, _ := t.Home.Identity() // recognize reports a file that cannot be read
 	for _, found := range t.Home.Recall.Unasked(ctx, recall.Query{Text: words, Now: time.Now(), Chars: 1 << 20, Skip: skip}, beyond) {
 		line := recall.Dated(&found, t.settings.Zone(), words, unaskedLine)

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	overflows    = 4           // times that one beat answers a full context by making it smaller
+	overflows    = 4 // times that one beat answers a full context by making it smaller
+	stopPatience = 10 * time.Second
 	restPatience = time.Minute // for the reply with which she rests
 )
 
@@ -105,7 +106,11 @@ func (t *turn) speak(reply organs.Reply) {
 // rest gives her one beat in which she can only speak. She rests whatever comes of it.
 func (t *turn) rest(ctx context.Context, shape Shape) error {
 	t.note(shape)
-	brief, cancel := context.WithTimeout(ctx, restPatience)
+	patience := restPatience
+	if shape.Name == Stopped { // it may be her Mind that hangs
+		patience = stopPatience
+	}
+	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	reply, err := t.recognize(brief, true)
 	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrStopped) {

@@ -63,8 +63,10 @@ func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) error {
 		}
 		done(nil)
 		if fault, ok := errors.AsType[*organs.Fault](err); ok && t.borrowed != "" { // no fault of her own Mind
-			t.emit(Event{Type: Error, Error: fault.Error(), Code: "model"})
-			return c.GiveUp(thread, "I could not answer with "+t.borrowed+": "+fault.Error()+".")
+			return t.giveBack(fault)
+		}
+		if errors.Is(err, organs.ErrRejected) {
+			return t.setAside(ctx, err)
 		}
 		if err != nil {
 			return err
@@ -72,24 +74,6 @@ func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) error {
 	}
 	t.emit(Event{Type: Done, Text: t.text.String(), TurnCount: t.asked})
 	return t.reflect(ctx)
-}
-
-// Unheard is her report in a thread that was abandoned.
-const Unheard = "Nobody was waiting for this answer any more, so I left it."
-
-// GiveUp settles a thread with a plain report and no model. No turn may be under way in it.
-func (c *Cycle) GiveUp(thread, report string) error {
-	t := &turn{Cycle: c}
-	if err := t.open(thread); err != nil || !t.thread.Busy {
-		return err
-	}
-	inbox, err := c.Home.Life.Inbox(thread, 0)
-	if err != nil {
-		return err
-	}
-	t.takeIn(inbox)
-	t.report(report)
-	return t.settle()
 }
 
 // report adds words that the engine says for her.

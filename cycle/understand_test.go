@@ -110,7 +110,7 @@ func TestHerPlainReportComesFromTheRecord(t *testing.T) {
 }
 
 // However her record is cut and her context squeezed, a request is one that servers take.
-func TestEveryRequestIsWellFormed_F7(t *testing.T) {
+func TestEveryRequestIsWellFormed(t *testing.T) {
 	steps := []string{"p:hello", "p:" + strings.Repeat("long ", 400), "say", "cut", "news", "lapse", "a=1", "b=" + strings.Repeat("x ", 900)}
 	rapid.Check(t, func(t *rapid.T) {
 		whole := stream(strings.Join(rapid.SliceOfN(rapid.SampledFrom(steps), 1, 20).Draw(t, "steps"), ","))

@@ -249,3 +249,23 @@ func TestStockToolsOpenAnEntry(t *testing.T) {
 		t.Errorf("got %q, %v:\n%s", text, err, out)
 	}
 }
+
+func TestWhatADiaryLacksIsNamed(t *testing.T) {
+	h, _ := newHome(t)
+	if os.Symlink(t.TempDir(), h.Files.Path("photos")) != nil {
+		t.Skip("links cannot be made here")
+	}
+	if entry := write(t, h, "x"); entry.File == "" || !strings.Contains(entry.Warning, "photos") {
+		t.Errorf("the entry is %+v", entry)
+	}
+}
+
+func TestAnEntryFromAWrongClockMisdatesNoOther(t *testing.T) {
+	h, folder := newHome(t)
+	first := write(t, h, "first")
+	ok(t, folder.Move(first.File, "2999"+first.File[4:]))
+	write(t, h, "second")
+	if newest, today := person(t, string(folder), ""), person(t, string(folder), time.Now().Add(time.Hour).Format(time.DateOnly)); newest != "second" || today != "second" {
+		t.Errorf("the newest holds %q, and today's %q", newest, today)
+	}
+}

@@ -2,6 +2,7 @@ package diary
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -35,9 +36,18 @@ type Header struct {
 	ID      string    `json:"id"` // hers
 	Name    string    `json:"name"`
 	Time    time.Time `json:"time"`
+	Clock   time.Time `json:"clock,omitzero"` // when it was really written, if Time was put later to keep the order
 	Entry   string    `json:"entry"`
 	Base    string    `json:"base,omitempty"` // the full entry that holds the files which this one leaves out
 	Machine string    `json:"machine"`
+}
+
+// When is the time at which the entry was written.
+func (h Header) When() time.Time {
+	if h.Clock.IsZero() {
+		return h.Time
+	}
+	return h.Clock
 }
 
 // manifest is the SHA-256 of every file that she had, whichever entry holds it.
@@ -87,9 +97,9 @@ func seal(ctx context.Context, w io.Writer, header Header, files []file, hashes 
 		})
 	}
 	if err == nil {
-		err = errors.Join(note(manifestFile, hashes), archive.Close())
+		err = cmp.Or(note(manifestFile, hashes), archive.Close())
 	}
-	return errors.Join(err, compressed.Close(), encrypted.Close())
+	return cmp.Or(err, compressed.Close(), encrypted.Close())
 }
 
 // reader is an entry being read.

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"eternego/home"
 	"eternego/home/disk"
@@ -60,7 +61,8 @@ func (f file) hash(ctx context.Context) (string, error) {
 
 // gather lists her files but life.db: her home, her secrets and those of the
 // installation's that she refers to, and her workspace if that is asked for.
-func gather(h *home.Home, config home.Config, workspace bool) ([]file, error) {
+func (w *writer) gather(workspace bool) ([]file, error) {
+	h, config := w.home, w.config
 	folders := map[string]disk.Folder{"home/": h.Files, "secrets/": h.Secrets.Own}
 	if workspace {
 		folders["workspace/"] = h.Workspace
@@ -68,13 +70,19 @@ func gather(h *home.Home, config home.Config, workspace bool) ([]file, error) {
 	var files []file
 	for prefix, folder := range folders {
 		err := folder.In(func(root *os.Root) error {
-			return fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
+			return fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
 				if err != nil || disk.IsPartial(path) || strings.HasPrefix(prefix+path, lifeMember) {
 					return err
 				}
-				// A link that leads out of the folder is nothing of hers.
-				if info, err := root.Stat(path); err == nil && info.Mode().IsRegular() {
+				info, err := root.Stat(path) // it follows no link out of the folder
+				switch named := path == "." || belongs(prefix+path); {
+				case err == nil && named && info.Mode().IsRegular():
 					files = append(files, file{prefix + path, folder, path, stampOf(info)})
+				case prefix != "workspace/" && (!named || entry.Type()&fs.ModeSymlink != 0):
+					w.leftOut = append(w.leftOut, folder.Path(path))
+				}
+				if entry.IsDir() && !utf8.ValidString(path) {
+					return fs.SkipDir
 				}
 				return nil
 			})

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
+
+	"filippo.io/age"
 
 	"eternego/home"
 )
@@ -45,6 +48,16 @@ func Rekey(ctx context.Context, h *home.Home) (phrase Phrase, warning string, er
 		return "", "", errors.Join(err, w.folder.Remove(entry.File)) // nobody would have its words
 	}
 	return phrase, warning, nil
+}
+
+// KeepLock gives to the lock that from has, and reports whether that is another than it had.
+func KeepLock(from, to *home.Home) (other bool, err error) {
+	kept, _ := from.Base.ReadText(recipientFile) // one that cannot be read is not kept
+	given, err := to.Base.ReadText(recipientFile)
+	if _, damaged := age.ParseHybridRecipient(strings.TrimSpace(kept)); damaged == nil && kept != given {
+		return true, to.Base.Write(recipientFile, []byte(kept))
+	}
+	return false, err
 }
 
 // Locked reports whether she has a recovery phrase.

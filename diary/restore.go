@@ -33,6 +33,8 @@ type found struct {
 	err  error
 }
 
+func (f found) opens() bool { return f.err == nil }
+
 // shelf opens the header of each age file among paths, and returns them oldest first.
 func shelf(ctx context.Context, paths []string, identity age.Identity) (all []found) {
 	for _, path := range paths {
@@ -80,7 +82,7 @@ func refusal(path string, cause error) error {
 	case errors.Is(cause, errNewer):
 		return fmt.Errorf("%s was written by a newer eternego; upgrade eternego to open it", filepath.Base(path))
 	case otherWords(cause):
-		return fmt.Errorf("%s is newer than what these words open; give her newest phrase, or name an earlier entry's file", filepath.Base(path))
+		return fmt.Errorf("%s is newer than what these words open; give her newest phrase or, if the file is damaged, name an earlier entry's file", filepath.Base(path))
 	case onDisk || errors.Is(cause, context.Canceled):
 		return fmt.Errorf("%s could not be unpacked (%w); free some disk space or mend the cause, and try again", filepath.Base(path), cause)
 	default:
@@ -103,7 +105,7 @@ func Choose(ctx context.Context, path, day string, phrase Phrase) (Night, error)
 		if err != nil {
 			return Night{}, fmt.Errorf("%q is not a day; write it like 2027-01-31", day)
 		}
-		candidates = slices.DeleteFunc(slices.Clone(all), func(f found) bool { return !f.Time.Before(until.AddDate(0, 0, 1)) })
+		candidates = slices.DeleteFunc(slices.Clone(all), func(f found) bool { return !f.When().Before(until.AddDate(0, 0, 1)) })
 		if len(candidates) == 0 {
 			return Night{}, fmt.Errorf("the diary has no entry as old as %s; its oldest is of %s", day, all[0].Time.Local().Format(time.DateOnly))
 		}
@@ -138,10 +140,18 @@ func open(ctx context.Context, path string, phrase Phrase) ([]found, age.Identit
 		return nil, nil, err
 	}
 	all := shelf(ctx, paths, identity)
+	if len(all) == 0 && info.IsDir() { // a folder of diaries: hers is the one that the words open
+		folders, _ := os.ReadDir(path)
+		for _, folder := range folders {
+			if inside, _ := filesIn(filepath.Join(path, folder.Name())); !slices.ContainsFunc(all, found.opens) && len(inside) > 0 {
+				all = shelf(ctx, inside, identity)
+			}
+		}
+	}
 	switch {
 	case len(all) == 0:
 		return nil, nil, errors.New("there is no diary entry there; give the folder that holds her .age files (diary/<her id>), or an exported file")
-	case !slices.ContainsFunc(all, func(f found) bool { return f.err == nil }) && slices.ContainsFunc(all, func(f found) bool { return otherWords(f.err) }):
+	case !slices.ContainsFunc(all, found.opens) && slices.ContainsFunc(all, func(f found) bool { return otherWords(f.err) }):
 		return nil, nil, phrase.Wrong()
 	}
 	return all, identity, nil
@@ -206,6 +216,7 @@ type Verdict struct {
 	File    string    `json:"file"`
 	Time    time.Time `json:"time"`
 	OK      bool      `json:"ok"`
+	Earlier bool      `json:"earlier,omitempty"` // it is from before these words were hers
 	Problem string    `json:"problem,omitempty"`
 }
 
@@ -213,8 +224,8 @@ type Verdict struct {
 func Verify(ctx context.Context, path string, phrase Phrase) ([]Verdict, error) {
 	all, identity, err := open(ctx, path, phrase)
 	var verdicts []Verdict
-	for _, each := range all {
-		problem := errors.New("it opens with other words")
+	for i, each := range all {
+		problem := errors.New("it opens with other words, or its beginning is damaged")
 		if each.err == nil {
 			var n Night
 			if n, problem = night(each, all, identity); problem == nil {
@@ -224,7 +235,9 @@ func Verify(ctx context.Context, path string, phrase Phrase) ([]Verdict, error) 
 			problem = refusal(each.path, each.err)
 		}
 		verdict := Verdict{File: filepath.Base(each.path), Time: each.Time, OK: problem == nil}
-		if problem != nil {
+		if verdict.Earlier = otherWords(each.err) && i < slices.IndexFunc(all, found.opens); verdict.Earlier {
+			verdict.Problem = "it is under her earlier words"
+		} else if problem != nil {
 			verdict.Problem = problem.Error()
 		}
 		verdicts = append(verdicts, verdict)

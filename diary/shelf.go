@@ -25,11 +25,12 @@ var (
 // Entry is a diary entry, as its file's name describes it. Listing and pruning
 // go by that, since the machine has no key; a restore does not.
 type Entry struct {
-	File string    `json:"file"`
-	Time time.Time `json:"time"`
-	Full bool      `json:"full"`
-	Size int64     `json:"size"`
-	base string    // the full entry that it is, or builds on
+	File    string    `json:"file"`
+	Time    time.Time `json:"time"`
+	Full    bool      `json:"full"`
+	Size    int64     `json:"size"`
+	Warning string    `json:"warning,omitempty"` // of what was left out, when it was just written
+	base    string    // the full entry that it is, or builds on
 }
 
 func (h Header) fileName() string {

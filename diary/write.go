@@ -55,6 +55,7 @@ type writer struct {
 	config    home.Config
 	folder    disk.Folder
 	recipient *age.HybridRecipient
+	leftOut   []string
 }
 
 func newWriter(h *home.Home) (*writer, error) {
@@ -74,11 +75,11 @@ func writerFor(h *home.Home, recipient *age.HybridRecipient) (*writer, error) {
 	if config.Name == "" {
 		return nil, err
 	}
-	return &writer{h, config, h.Root.Diary(h.ID), recipient}, nil
+	return &writer{home: h, config: config, folder: h.Root.Diary(h.ID), recipient: recipient}, nil
 }
 
 // Write adds an entry to her diary, unless nothing has changed and always is
-// false; then the Entry is zero. If it fails, every earlier entry still opens.
+// false; then the Entry has no File. If it fails, every earlier entry still opens.
 func Write(ctx context.Context, h *home.Home, always bool) (Entry, error) {
 	w, err := newWriter(h)
 	if err != nil {
@@ -91,6 +92,9 @@ func (w *writer) writeAndCopy(ctx context.Context, always bool) (Entry, error) {
 	entry, err := w.write(ctx, always)
 	if err != nil {
 		return Entry{}, fmt.Errorf("her diary was not written to %s (%w); her earlier entries are whole, so free some space or mend the cause, and run `eternego diary write`", w.folder, err)
+	}
+	if len(w.leftOut) > 0 {
+		entry.Warning = fmt.Sprintf("her diary lacks %+q, which is a link out of her home or has a name that is not UTF-8; move it in or rename it", w.leftOut[0])
 	}
 	if w.config.DiaryCopy == "" {
 		return entry, nil
@@ -115,7 +119,7 @@ func (w *writer) write(ctx context.Context, always bool) (Entry, error) {
 	}
 	header := w.header()
 	if n := len(entries); n > 0 && !header.Time.After(entries[n-1].Time) { // the clock went back
-		header.Time = entries[n-1].Time.Add(time.Millisecond)
+		header.Clock, header.Time = header.Time, entries[n-1].Time.Add(time.Millisecond)
 	}
 	files, stamps, err := w.scan()
 	if err != nil {
@@ -174,7 +178,7 @@ func (w *writer) scan() ([]file, map[string]stamp, error) {
 		stamps[lifeMember] = stampOf(info)
 	}
 	began := time.Now()
-	files, err := gather(w.home, w.config, w.config.DiaryWorkspace)
+	files, err := w.gather(w.config.DiaryWorkspace)
 	for _, f := range files {
 		if f.stamp.Modified < began.Add(-settled).UnixNano() {
 			stamps[f.name] = f.stamp
@@ -247,7 +251,7 @@ func Export(ctx context.Context, h *home.Home, workspace bool, out io.Writer) er
 	if err != nil {
 		return err
 	}
-	files, err := gather(h, w.config, workspace || w.config.DiaryWorkspace)
+	files, err := w.gather(workspace || w.config.DiaryWorkspace)
 	if err := errors.Join(err, h.Cache.Make()); err != nil {
 		return err
 	}

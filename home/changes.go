@@ -116,6 +116,11 @@ func (h *Home) applyTo(file IdentityFile, changes []life.Change) error {
 		lines = strings.Split(text, "\n")
 	}
 	for _, change := range changes {
+		if change.Old != "" && change.Undoes == 0 { // it may be a line of the person's, which recall does not know yet
+			if err := h.Life.NoteOnce([]life.Noted{{Place: file.Key, Text: change.Old}}); err != nil {
+				return err
+			}
+		}
 		// Replacing a line by one that is there already only removes it, and an undo must spare the other.
 		if at, there := FindLine(lines, change.Old), FindLine(lines, change.New); at >= 0 && there >= 0 && at != there {
 			if err := h.Life.Write(func(tx *life.Tx) error { return tx.OnlyRemoves(change.ID) }); err != nil {
@@ -153,7 +158,7 @@ func (h *Home) applyTo(file IdentityFile, changes []life.Change) error {
 // changes from the id spare on.
 func (h *Home) squeeze(file IdentityFile, lines []string, spare int64) (kept []string, out []life.Change, err error) {
 	over := func() bool { return utf8.RuneCountInString(strings.Join(lines, "\n")) > file.Size }
-	if !over() {
+	if !over() || file.Rules {
 		return lines, nil, nil
 	}
 	additions, err := h.Life.Additions(file.Key)

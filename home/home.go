@@ -35,6 +35,7 @@ type Home struct {
 	config    Cached[Config]
 	grants    Cached[[]Grant]
 	identity  Cached[Identity]
+	noted     Cached[struct{}]
 }
 
 // Home returns the storage of the persona with that id. It opens nothing yet.

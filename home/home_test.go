@@ -58,7 +58,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
-func TestAMistakeInConfigIsNamedWithItsLine_F35(t *testing.T) {
+func TestAMistakeInConfigIsNamedWithItsLine(t *testing.T) {
 	h := newHome(t)
 	_, err := readConfig(h, sample)
 	ok(t, err)
@@ -107,7 +107,7 @@ func TestHerNightComesOnceADayAcrossClockChanges(t *testing.T) {
 	}
 }
 
-func TestAFailedWriteKeepsTheOldFile_F35(t *testing.T) {
+func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 	h := newHome(t)
 	ok(t, h.Files.Write("person.md", []byte("whole")))
 	err := h.Files.Fill("person.md", func(file *os.File) error {

@@ -11,6 +11,7 @@ type IdentityFile struct {
 	Title   string // its heading in her prompt
 	Size    int    // the characters that consolidation keeps it to
 	Cited   bool   // it changes only on the person's own words
+	Rules   bool   // no line is ever squeezed out of it
 	Written bool   // only the person writes it
 }
 
@@ -27,7 +28,7 @@ func IdentityFiles() []IdentityFile {
 		{Key: "wishes", Title: "What they wish for", Size: 800, Cited: true},
 		{Key: "struggles", Title: "What they struggle with", Size: 800, Cited: true},
 		{Key: "persona-trait", Title: "How you are with them", Size: 800},
-		{Key: "permissions", Title: "What they allow and forbid", Size: 1200, Cited: true},
+		{Key: "permissions", Title: "What they allow and forbid", Size: 1200, Cited: true, Rules: true},
 		{Key: "notes", Title: "Your note to yourself", Size: 1200},
 	}
 }

@@ -22,6 +22,8 @@ type State struct {
 	// Unread is the newest message of a day whose consolidation her Mind answered with nonsense.
 	// It is not asked again until there is a newer one.
 	Unread int64 `json:"unread,omitempty"`
+	// Converted is what the person should know of her conversion. It is shown until she is given a phrase.
+	Converted string `json:"converted,omitempty"`
 	// NightProblem is what went wrong in her last night, with its cure.
 	NightProblem string `json:"night_problem,omitempty"`
 }

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"eternego/home/secrets"
 )
 
 // The kinds of Fault. Inner code asks for these with errors.Is, and never reads a fault's text.
@@ -17,6 +19,8 @@ var (
 	ErrContextFull = errors.New("context full")    // a shorter request may work
 	ErrRefused     = errors.New("request refused") // the person must change something
 
+	// ErrRejected is a refusal with no known cause. It may be of the messages alone, as a content filter's is.
+	ErrRejected     = fmt.Errorf("%w: rejected", ErrRefused)
 	ErrUnknownModel = fmt.Errorf("%w: unknown model", ErrRefused)
 
 	// Refusals that a change to the request gets round.
@@ -37,11 +41,7 @@ func (f *Fault) Unwrap() error { return f.Kind }
 
 // Fault returns a fault of this model.
 func (c Config) Fault(kind error, format string, args ...any) *Fault {
-	sentence := fmt.Sprintf(format, args...)
-	if c.Key != "" {
-		sentence = strings.ReplaceAll(sentence, string(c.Key), c.Key.String())
-	}
-	return &Fault{Kind: kind, Sentence: sentence}
+	return &Fault{Kind: kind, Sentence: secrets.Hide(fmt.Sprintf(format, args...), string(c.Key))}
 }
 
 // Broke turns whatever an SDK returned into a *Fault, or the error of ctx.
@@ -74,9 +74,7 @@ func (c Config) Refusal(status int, said string) *Fault {
 		}
 		return false
 	}
-	if c.Key != "" { // before it is cut, which could leave half of one
-		said = strings.ReplaceAll(said, string(c.Key), c.Key.String())
-	}
+	said = secrets.Hide(said, string(c.Key)) // before it is cut, which could leave half of one
 	brief := []rune(strings.Join(strings.Fields(said), " "))
 	quote := cmp.Or(string(brief[:min(len(brief), 200)]), http.StatusText(status))
 	switch {
@@ -104,7 +102,7 @@ func (c Config) Refusal(status int, said string) *Fault {
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status < http.StatusBadRequest:
 		return c.NotAServer()
 	default:
-		return c.Fault(ErrRefused, "%s refused the request (%s); check her model's settings", c.URL, quote)
+		return c.Fault(ErrRejected, "%s refused the request (%s); check her model's settings", c.URL, quote)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 const (
 	attempts   = 6               // the last comes about 15 seconds after the first
 	firstWait  = time.Second / 2 // then twice as long each time
-	longestTry = 3 * time.Minute // no attempt starts later than this after the first
+	longestTry = 3 * time.Minute // no attempt starts later than this after the first has failed
 )
 
 // Equip stacks on a provider the policies that every organ has.
@@ -59,12 +59,15 @@ func (r retrying) Ask(ctx context.Context, request Request, hear func(Delta)) (r
 }
 
 func persist(ctx context.Context, once bool, try func() error) error {
-	deadline := time.Now().Add(longestTry)
+	var deadline time.Time
 	for attempt, wait := 1, firstWait; ; attempt, wait = attempt+1, wait*2 {
 		err := try()
 		fault, ok := errors.AsType[*Fault](err)
 		if !ok || !errors.Is(err, ErrPassing) || once || attempt == attempts {
 			return err
+		}
+		if attempt == 1 {
+			deadline = time.Now().Add(longestTry)
 		}
 		pause := max(fault.RetryAfter, wait-rand.N(wait/5))
 		if time.Now().Add(pause).After(deadline) {

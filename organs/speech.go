@@ -48,6 +48,7 @@ type speechFilter struct {
 	space    string          // held back, so that speech neither begins nor ends with it
 	pending  string          // may be the start of a tag
 	held     strings.Builder // may be a call; known only at the end
+	unclosed strings.Builder // the thought so far
 	holding  bool
 	thinking bool
 	thought  bool // a block of thinking has ended
@@ -75,7 +76,7 @@ func (f *speechFilter) think(text string) string {
 	if at := strings.LastIndexByte(text, '<'); !closed && at >= 0 && strings.HasPrefix(thinkClose, text[at:]) {
 		thought, f.pending = text[:at], text[at:]
 	}
-	if thought != "" {
+	if f.unclosed.WriteString(thought); thought != "" {
 		f.hear(Delta{Text: thought, Thinking: true})
 	}
 	f.thinking, f.thought = !closed, true
@@ -103,10 +104,16 @@ func (f *speechFilter) speak(text string) string {
 	tags := []string{thinkOpen, thinkClose, callOpen}
 	switch {
 	case f.quoting.inside() || f.structured && f.said.Len() > 0:
+	case text == thinkOpen && f.quoting.midLine:
+		f.pending = text
+		return ""
+	case strings.HasPrefix(text, thinkOpen) && f.quoting.midLine && strings.ContainsAny(text[len(thinkOpen):][:1], " .,;:)/"):
+		f.thought = true // she is speaking of the tag
 	case strings.HasPrefix(text, thinkOpen):
 		f.thinking = true
+		f.unclosed.Reset()
 		return text[len(thinkOpen):]
-	case strings.HasPrefix(text, thinkClose) && !f.thought: // the model's template opened the block
+	case strings.HasPrefix(text, thinkClose) && !f.thought && f.quoting.last != ' ': // the model's template opened the block
 		if f.said.Len() > 0 {
 			f.hear(Delta{Restart: true})
 			f.hear(Delta{Text: f.said.String(), Thinking: true})
@@ -139,7 +146,9 @@ func (f *speechFilter) say(text string) {
 // finish returns the calls that were written as text, and says whatever else was held.
 func (f *speechFilter) finish() []Call {
 	if f.thinking {
-		f.hear(Delta{Text: f.pending, Thinking: true})
+		if f.hear(Delta{Text: f.pending, Thinking: true}); f.quoting.midLine { // it was no block after all
+			f.say(thinkOpen + f.unclosed.String() + f.pending)
+		}
 		return nil
 	}
 	calls := writtenCalls(f.held.String(), f.tools)

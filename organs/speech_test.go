@@ -40,6 +40,9 @@ var speeches = []struct{ text, said, thought, called string }{
 	{"Well <think>hm</think>yes", "Well yes", "hm", ""},
 	{"it was opened for me</think>Hello.", "Hello.", "it was opened for me", ""},
 	{"<think>never closed", "", "never closed", ""},
+	{"It uses <think> and </think> tags.", "It uses <think> and </think> tags.", "", ""},
+	{"Strip up to </think> and keep it.", "Strip up to </think> and keep it.", "", ""},
+	{"The <think>s are odd", "The <think>s are odd", "s are odd", ""},
 	{"1 < 2 and <thin", "1 < 2 and <thin", "", ""},
 	{"Use `<think>` tags", "Use `<think>` tags", "", ""},
 	{tagged, "", "", parsed + ";"},
@@ -55,7 +58,7 @@ var speeches = []struct{ text, said, thought, called string }{
 	{`{"name": "Ada", "age": 3}`, `{"name": "Ada", "age": 3}`, "", ""},
 }
 
-func TestThinkingAndWrittenCallsStayOutOfSpeech_F11(t *testing.T) {
+func TestThinkingAndWrittenCallsStayOutOfSpeech(t *testing.T) {
 	for _, c := range speeches {
 		for size := 1; size <= len(c.text); size++ {
 			if said, thought, called := filtered(c.text, size); said != c.said || thought != c.thought || called != c.called {

@@ -84,7 +84,7 @@ func (s site) socket(path string, header http.Header) (*websocket.Conn, int) {
 	return conn, response.StatusCode
 }
 
-func TestEveryRouteNeedsACredential_F39(t *testing.T) {
+func TestEveryRouteNeedsACredential(t *testing.T) {
 	s := newSite(t, nil)
 	var described struct{ Paths map[string]map[string]any }
 	must(t, json.Unmarshal([]byte(s.expect("GET /openapi.json", "", 200, "")), &described))
@@ -131,7 +131,7 @@ func TestSigningIn(t *testing.T) {
 	}
 }
 
-func TestHostAndOriginMustBeOurs_F40(t *testing.T) {
+func TestHostAndOriginMustBeOurs(t *testing.T) {
 	s := newSite(t, nil)
 	for want, all := range map[int][][2]string{
 		http.StatusForbidden: {

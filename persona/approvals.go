@@ -60,12 +60,16 @@ func (p *Persona) Answer(id int64, answer string) (*Turn, error) {
 			return false, cmp.Or(err, over)
 		}
 		if answer != No {
+			turn.approved = id
 			return true, tx.Owe(question.Thread)
 		}
-		return tx.Deliver(&life.Message{
+		news := &life.Message{
 			Thread: question.Thread, Role: life.System, Origin: life.FromPersona,
 			Text: "Your person said no to `" + cycle.Brief(question.Tool, question.Args) + "`. It did not run. Do not look for another way to do it.",
-		})
+		}
+		fresh, err := tx.Deliver(news)
+		turn.from = news.ID
+		return fresh, err
 	}, func() { p.emit(cycle.Event{Type: cycle.Approval, Thread: question.Thread, Approval: question}) })
 	if err != nil {
 		turn.Drop()

@@ -44,7 +44,7 @@ func (p *Persona) WriteDiary(ctx context.Context) (diary.Entry, error) {
 	if err != nil {
 		return entry, err
 	}
-	return entry, p.changeState(func(state *home.State) { state.NightProblem = "" })
+	return entry, p.changeState(func(state *home.State) { state.NightProblem = entry.Warning })
 }
 
 // Diary returns where her diary lies, and its entries, oldest first.
@@ -78,6 +78,9 @@ func (p *Persona) NewPhrase(ctx context.Context) (phrase diary.Phrase, warning s
 		phrase, warning, err = diary.Rekey(ctx, p.home)
 		return err
 	})
+	if err == nil {
+		_ = p.changeState(func(state *home.State) { state.Converted = "" }) // her words must be shown whatever comes of this
+	}
 	p.announce()
 	return phrase, warning, err
 }

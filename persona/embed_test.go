@@ -98,7 +98,7 @@ func TestMeaningFindsWhatWordsMiss(t *testing.T) {
 	}
 }
 
-func TestWordsWorkWhileTheEmbeddingServerIsDown_F6(t *testing.T) {
+func TestWordsWorkWhileTheEmbeddingServerIsDown(t *testing.T) {
 	w, embedder, stop := embedWorld(t, "ollama")
 	embedAll(w)
 	embedder.Trouble(func([]string) model.Answer {
@@ -118,7 +118,7 @@ func TestWordsWorkWhileTheEmbeddingServerIsDown_F6(t *testing.T) {
 	want(t, "her status", w.Brief().Status, "active")
 }
 
-func TestAServerThatHangsIsWaitedForOnce_F6(t *testing.T) {
+func TestAServerThatHangsIsWaitedForOnce(t *testing.T) {
 	w, embedder, _ := embedWorld(t, "ollama")
 	embedAll(w)
 	embedder.Trouble(func([]string) model.Answer { return model.Answer{Hang: true} })
@@ -131,7 +131,7 @@ func TestAServerThatHangsIsWaitedForOnce_F6(t *testing.T) {
 	embedWant(w, "dog", embedFact, "")
 }
 
-func TestVectorsOfDifferentModelsAreNeverMixed_F6(t *testing.T) {
+func TestVectorsOfDifferentModelsAreNeverMixed(t *testing.T) {
 	w, embedder, _ := embedWorld(t, "openai-compatible")
 	embedAll(w)
 	embedder.Load("other", embedWeights(2, 384))

@@ -62,6 +62,9 @@ func (p *Persona) trace(ctx context.Context, words string, pass func(context.Con
 	if found.Elsewhere, err = p.home.Elsewhere(ctx, phrase, cycle.Spilled); err != nil || len(found.Listed) == 0 {
 		return found, err
 	}
+	if old := p.home.Root.Diary(p.ID()).Path(p.ID() + ".diary"); fileExists(old) { // the Python Eternego's
+		found.Elsewhere = append(found.Elsewhere, old)
+	}
 	config, _ := p.home.Config() // her status tells of a broken one
 	if config.DiaryWorkspace && len(found.Elsewhere) > 0 {
 		found.Since = time.Time{}
@@ -79,6 +82,11 @@ func (p *Persona) trace(ctx context.Context, words string, pass func(context.Con
 		}
 	}
 	return found, err
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // paused runs work while she does nothing but store what is said to her.

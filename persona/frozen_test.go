@@ -12,7 +12,7 @@ import (
 )
 
 // Each folder in testdata is a root as a release wrote it, with its phrase. None is ever changed or removed.
-func TestEveryFormatEverWrittenOpensWhole_F36(t *testing.T) {
+func TestEveryFormatEverWrittenOpensWhole(t *testing.T) {
 	roots, _ := filepath.Glob("testdata/format-*")
 	if len(roots) == 0 {
 		t.Fatal("no frozen root was found")

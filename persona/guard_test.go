@@ -60,7 +60,7 @@ func answer(w *personatest.World, with string) {
 	w.Events(w.Answer(ids[0], with))
 }
 
-func TestAToolOutsideHerToolsetNeverRuns_F42(t *testing.T) {
+func TestAToolOutsideHerToolsetNeverRuns(t *testing.T) {
 	w := personatest.New(t, func(h model.Heard) model.Answer {
 		switch {
 		case h.Consolidating():
@@ -82,7 +82,7 @@ func TestAToolOutsideHerToolsetNeverRuns_F42(t *testing.T) {
 	want(t, "the file exists", exists(w.Home.Workspace.Path("x")), false)
 }
 
-func TestAnApprovalCoversOneExactCall_F43(t *testing.T) {
+func TestAnApprovalCoversOneExactCall(t *testing.T) {
 	w := personatest.New(t, nil)
 	folder, _ := outside(t)
 	target := filepath.Join(folder, "new", "a.txt")
@@ -111,7 +111,7 @@ func TestAnApprovalCoversOneExactCall_F43(t *testing.T) {
 	want(t, "the file", string(data), "approved")
 }
 
-func TestSilenceIsNotConsent_F43(t *testing.T) {
+func TestSilenceIsNotConsent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, nil)
 		_, file := outside(t)
@@ -186,7 +186,7 @@ func TestWhatNoGrantOpens(t *testing.T) {
 	wantOut(t, printed, "hidden", "SQLite")
 }
 
-func TestNoSecretReachesAChildOrAResult_F47(t *testing.T) {
+func TestNoSecretReachesAChildOrAResult(t *testing.T) {
 	needSandbox(t)
 	t.Setenv("OPENAI_API_KEY", "planted-in-the-environment")
 	w := personatest.New(t, nil)
@@ -205,7 +205,7 @@ func workingFolder(t *testing.T) string {
 	return folder
 }
 
-func TestTheShellIsHeldByTheSystemAndNotByItsText_F48(t *testing.T) {
+func TestTheShellIsHeldByTheSystemAndNotByItsText(t *testing.T) {
 	needSandbox(t)
 	w := personatest.New(t, nil)
 	folder, file := outside(t)

@@ -43,7 +43,7 @@ func entries(w *personatest.World) int {
 	return len(all)
 }
 
-func TestSheSleepsAtHerHourAndAnIdleWeekCostsNothing_F19(t *testing.T) {
+func TestSheSleepsAtHerHourAndAnIdleWeekCostsNothing(t *testing.T) {
 	for name, script := range map[string]model.Script{"a good model": diligent, "one that answers nonsense": model.InOrder()} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -111,7 +111,7 @@ func TestAMessageAtNightIsAnsweredFirst(t *testing.T) {
 	})
 }
 
-func TestFactsRulesAndLatestTurnsOutliveFolds_F1(t *testing.T) {
+func TestFactsRulesAndLatestTurnsOutliveFolds(t *testing.T) {
 	w := personatest.New(t, diligent)
 	w.Set("thinking.context", "8000")
 	w.Say("FACT Is allergic to walnuts")
@@ -133,7 +133,7 @@ func TestFactsRulesAndLatestTurnsOutliveFolds_F1(t *testing.T) {
 	wantOut(t, w.LastRequest().Text(), "turn 0:")
 }
 
-func TestAFailedConsolidationChangesNothing_F2(t *testing.T) {
+func TestAFailedConsolidationChangesNothing(t *testing.T) {
 	for name, bad := range map[string]model.Answer{
 		"empty": {}, "prose": model.Say("Sure!"), "other JSON": model.Say(`{"say":"hi"}`), "cut": {Text: `{"edits":[{"file":"per`, Cut: true},
 		"refused": {Status: http.StatusUnauthorized}, "down": {Status: http.StatusServiceUnavailable},
@@ -184,7 +184,7 @@ func TestEditsNeedThePersonsWordsAndSpareHandEdits(t *testing.T) {
 	want(t, "the other files", w.File("traits.md")+w.File("notes.md")+w.File("soul.md"), "- Ask about the move\n"+cycle.Soul())
 }
 
-func TestNothingIsCutSilently_F3(t *testing.T) {
+func TestNothingIsCutSilently(t *testing.T) {
 	w := personatest.New(t, nil)
 	w.Set("thinking.context", "8000")
 	must(t, w.Home.Files.Write("soul.md", []byte(strings.Repeat("I am long-winded. ", 500)+"THE END")))
@@ -296,7 +296,7 @@ func TestAPanicMakesOnlyHerSick(t *testing.T) {
 	want(t, "Bea", w.Say("hello"), "Fine.")
 }
 
-func TestABrokenConfigLosesNothing_F35(t *testing.T) {
+func TestABrokenConfigLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, model.InOrder())
 		good := w.File("config.json")
@@ -319,7 +319,7 @@ func TestABrokenConfigLosesNothing_F35(t *testing.T) {
 	})
 }
 
-func TestADamagedRecordIsKeptAndHerDiaryBringsHerBack_F35_F37(t *testing.T) {
+func TestADamagedRecordIsKeptAndHerDiaryBringsHerBack(t *testing.T) {
 	for name, content := range map[string]string{"garbage": strings.Repeat("not a database ", 999), "empty": ""} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -391,7 +391,7 @@ func TestOnAnotherMachineSheKnowsYesterdayAndRepeatsNothing(t *testing.T) {
 	})
 }
 
-func TestANightThatFailsTellsThePerson_F37(t *testing.T) {
+func TestANightThatFailsTellsThePerson(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, diligent)
 		w.Say("hello")
@@ -406,7 +406,7 @@ func TestANightThatFailsTellsThePerson_F37(t *testing.T) {
 	})
 }
 
-func TestADiaryWrittenWhileSheTalksIsWhole_F37(t *testing.T) {
+func TestADiaryWrittenWhileSheTalksIsWhole(t *testing.T) {
 	w := personatest.New(t, diligent)
 	talked := make(chan struct{})
 	go func() {

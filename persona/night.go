@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -20,6 +21,8 @@ type Slept struct {
 
 // Sleep runs her night now, and returns when her diary is written.
 func (p *Persona) Sleep(ctx context.Context) (warning string, err error) {
+	p.allowTrial()
+	p.callAll()
 	woke := make(chan Slept, 1)
 	p.mu.Lock()
 	r := p.run
@@ -93,7 +96,8 @@ func (p *Persona) sleep(r *run, main *thread) {
 	p.mu.Unlock()
 	r.all.Go(func() {
 		slept.Err = cycle.Contain(p.log, func() error {
-			_, err := p.writeDiary(r.ctx, false)
+			entry, err := p.writeDiary(r.ctx, false)
+			slept.Warning = cmp.Or(slept.Warning, entry.Warning)
 			return err
 		})
 		if r.ctx.Err() != nil {

@@ -55,6 +55,7 @@ func newPersona(roster *Roster, h *home.Home) *Persona {
 		Home: h, Organ: p.body.organ, Tools: roster.tools, Net: roster.Net, Emit: p.emit, Log: p.log,
 		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
 	})
+	_ = h.Files.Sweep() // now, before anything can be writing there; what stays only takes room
 	var err error
 	if p.state, err = h.State(); err != nil {
 		p.state = home.State{Status: home.Sick, Cause: fmt.Sprintf("%v, or just wake her, which writes it anew", err)}

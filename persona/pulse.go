@@ -2,7 +2,6 @@ package persona
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -75,10 +74,10 @@ func (p *Persona) resume(ctx context.Context) error {
 		return err
 	}
 	p.home.Changing.Lock()
-	err = errors.Join(p.home.Files.Sweep(), p.home.ApplyChanges())
+	err = p.home.ApplyChanges()
 	p.home.Changing.Unlock()
 	if err != nil {
-		p.log.Warn("her files could not be tidied", "cause", err)
+		p.log.Warn("changes to her files are still to be applied", "cause", err)
 	}
 	unread, err := p.home.Life.Unconsolidated(math.MaxInt64)
 	if err != nil {
@@ -109,8 +108,15 @@ func (p *Persona) resumeThread(name string, counts bool) error {
 	defer p.release(th)
 	defer p.call(th)
 	return p.whenQuiet(name, func() error {
+		fleeting, err := p.home.Life.Fleeting(name)
+		if err != nil {
+			return err
+		}
+		if fleeting { // its caller has gone, and may send it again
+			return p.cycle.GiveUp(name, cycle.Unheard)
+		}
 		var resumes int
-		err := p.home.Life.Write(func(tx *life.Tx) (err error) {
+		err = p.home.Life.Write(func(tx *life.Tx) (err error) {
 			if counts {
 				resumes, err = tx.Resumed(name)
 			}

@@ -2,8 +2,10 @@ package persona
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"eternego/cycle"
 	"eternego/diary"
@@ -29,8 +31,11 @@ func (r *Roster) adopt(id string) *Persona {
 		p.gone = true
 		return p
 	}
-	for _, note := range append(notes, unserved(p.home)...) {
-		log.Info("she was converted from the Python Eternego", "note", note)
+	log.Info("she was converted from the Python Eternego")
+	notes = append(notes, unserved(p.home)...)
+	p.state.Converted = "she has come from the Python Eternego: " + strings.Join(notes, ". Also, ")
+	if err := errors.Join(p.home.SaveState(p.state), p.home.Recall.CatchUp(context.Background())); err != nil {
+		log.Warn("her conversion was not rounded off", "cause", err)
 	}
 	return p
 }

@@ -35,7 +35,8 @@ func TestAPythonPersonaGoesOnWhereSheWas(t *testing.T) {
 	), leftByPython(t, pythontest.ID, pythontest.Home()), func(options *persona.Options) { options.Brief = true })
 	becomeMira(w)
 	want(t, "status", w.Status().Status, home.Active)
-	want(t, "problems", w.Status().Problems, []string{diary.ErrNoPhrase.Error()})
+	wantIn(t, w.Status().Problems[0], "come from the Python Eternego", "keys in clear", "reminders")
+	want(t, "her other problems", w.Status().Problems[1:], []string{diary.ErrNoPhrase.Error()})
 
 	w.Say("Where were we?")
 	want(t, "requests", len(w.Model.Heard()), 2)

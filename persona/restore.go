@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -49,7 +48,7 @@ func (r *Roster) openDiary(ctx context.Context, back Return, phrase diary.Phrase
 		return opened{}, err
 	}
 	unpack := func(into *home.Home) ([]string, error) { return nil, night.Unpack(ctx, into.Base) }
-	return opened{night.ID, night.Time, night.Machine != diary.Machine(r.Root), unpack}, nil
+	return opened{night.ID, night.When(), night.Machine != diary.Machine(r.Root), unpack}, nil
 }
 
 // Restore brings a persona back from her diary, whether or not her Mind can be reached. If it fails, nothing has changed.
@@ -85,6 +84,13 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if err := diary.Lock(draft.Home, phrase); err != nil {
 		return restored, err
 	}
+	if living != nil { // words that were replaced may have leaked
+		if other, err := diary.KeepLock(living.home, draft.Home); err != nil {
+			return restored, err
+		} else if other {
+			restored.Notes = append(restored.Notes, "her diary goes on under her newest words, not these; if those are lost, run `eternego diary new-phrase`")
+		}
+	}
 	if living != nil {
 		_ = r.dismiss(living) // her record may be damaged; that is what a restore is for
 	}
@@ -96,12 +102,17 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 		restored.Notes = append(restored.Notes, "her home as it was is now in "+aside)
 	}
 	restored.Persona = r.admit(source.id)
-	if err == nil {
-		if _, err := restored.WriteDiary(ctx); err != nil {
-			restored.Notes = append(restored.Notes, err.Error())
-		}
+	if err != nil {
+		return restored, err
 	}
-	return restored, err
+	if name := restored.Name(); len(r.named(name)) > 1 {
+		restored.Notes = append(restored.Notes, fmt.Sprintf("another persona is called %s too; rename this one with `eternego config set name NEW --persona %s`", name, source.id))
+	}
+	_, unwritten := restored.WriteDiary(ctx)
+	if err := errors.Join(unwritten, restored.home.Recall.CatchUp(ctx)); err != nil {
+		restored.Notes = append(restored.Notes, err.Error())
+	}
+	return restored, nil
 }
 
 // resettle makes an unpacked home safe to wake: nothing that was under way
@@ -135,8 +146,9 @@ func resettle(ctx context.Context, h *home.Home, thinking *Model, moved bool) (n
 			return nil, err
 		}
 	}
-	if _, missing := os.Stat(config.DiaryCopy); moved && config.DiaryCopy != "" && missing != nil {
-		notes, config.DiaryCopy = append(notes, "her diary is no longer copied to "+config.DiaryCopy+", which is not on this machine"), ""
+	if moved && config.DiaryCopy != "" { // the machine that she came from may still be writing there
+		notes = append(notes, "her diary is no longer copied; if she now lives only here, run `eternego config set diary_copy "+config.DiaryCopy+"`")
+		config.DiaryCopy = ""
 	}
 	if thinking != nil || len(notes) > 0 {
 		if err := h.SaveConfig(config); err != nil {

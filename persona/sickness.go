@@ -7,6 +7,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/organs"
 )
 
 // While the cause of her sickness may pass, she tries again after these, and twice as long each time between.
@@ -57,6 +58,9 @@ func (p *Persona) fallSick(thread string, cause error, passing bool) {
 		state.Status, state.Cause, state.Passing = home.Sick, p.cycle.Scrub(cause.Error()), passing
 		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longestTrial)
 		p.pulse.trialAt = time.Now().Add(p.pulse.trialWait)
+		if fault, ok := errors.AsType[*organs.Fault](cause); ok && fault.RetryAfter > p.pulse.trialWait {
+			p.pulse.trialAt = time.Now().Add(fault.RetryAfter)
+		}
 	})
 	if told {
 		return

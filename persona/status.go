@@ -45,6 +45,9 @@ func (p *Persona) Brief() Status {
 	if state.NightProblem != "" {
 		status.Problems = append(status.Problems, state.NightProblem)
 	}
+	if state.Converted != "" {
+		status.Problems = append(status.Problems, state.Converted)
+	}
 	if running && config.Name != "" {
 		status.NextNight = config.NightAfter(time.Now())
 	}

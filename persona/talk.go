@@ -55,7 +55,7 @@ func (p *Persona) Hear(words Words) (id int64, err error) {
 		return 0, err
 	}
 	m := life.Message{Thread: words.Thread, Role: life.Person, Origin: life.FromPerson, Text: words.Text, Key: words.Key}
-	m.Attached, m.Unattended, m.Model = words.Attached, words.Unattended, words.Model
+	m.Attached, m.Unattended, m.Model, m.Fleeting = words.Attached, words.Unattended, words.Model, words.Fleeting
 	stop := cycle.IsStop(words.Text)
 	var cancelled []life.Approval
 	err = p.arrive(words.Thread, stop, func(tx *life.Tx) (fresh bool, err error) {
@@ -67,6 +67,12 @@ func (p *Persona) Hear(words Words) (id int64, err error) {
 		}
 		if fresh, err = tx.Deliver(&m); fresh && stop && err == nil {
 			cancelled, err = tx.CancelQuestions(words.Thread)
+		}
+		for i := 0; err == nil && i < len(cancelled); i++ {
+			_, err = tx.Add(&life.Message{
+				Thread: words.Thread, Role: life.System, Origin: life.FromPersona, Detail: life.Detail{Shape: "cancelled"},
+				Text: "Stop has cancelled your question about `" + cycle.Brief(cancelled[i].Tool, cancelled[i].Args) + "`. It did not run.",
+			})
 		}
 		return fresh, err
 	}, func() {
@@ -104,6 +110,7 @@ type Turn struct {
 	listener *Listener
 	thread   string
 	from     int64  // the message that it must have taken in
+	approved int64  // the question whose call it must have begun, if any
 	abandon  func() // optional; called if it ends unanswered
 }
 
@@ -118,12 +125,23 @@ func (p *Persona) Talk(words Words) (*Turn, error) {
 		turn.abandon = func() { p.abandon(turn.thread) }
 	}
 	p.allowTrial()
+	defer p.callAll() // what else she owes has waited longer
 	var err error
 	if turn.from, err = p.Hear(words); err != nil {
 		turn.Drop()
 		return nil, err
 	}
 	return turn, nil
+}
+
+// concerns reports whether event belongs to this turn and not to one before it. An error
+// that names no message is a fault that stops the whole thread.
+func (t *Turn) concerns(event *cycle.Event) bool {
+	if a := event.Approval; event.ToolCallID == cycle.ApprovedCall(t.approved) || a != nil && a.ID == t.approved && a.State == life.Cancelled {
+		t.approved = 0
+	}
+	return event.Thread == t.thread && event.Type != cycle.Stored &&
+		(event.Heard >= t.from && t.approved == 0 || event.Type == cycle.Error && event.Heard == 0)
 }
 
 // Drop gives up waiting. The turn itself goes on.
@@ -143,7 +161,7 @@ func (t *Turn) Follow(ctx context.Context, pass func([]cycle.Event) error) (last
 		}
 		var ours []cycle.Event
 		for _, event := range events {
-			if event.Thread != t.thread || event.Type == cycle.Stored || event.Heard < t.from && event.Type != cycle.Error {
+			if !t.concerns(&event) {
 				continue
 			}
 			if ours = append(ours, event); event.Type == cycle.Done || event.Type == cycle.Error {
@@ -175,6 +193,9 @@ func (p *Persona) Search(ctx context.Context, query string, chars int) (found []
 	embedder := cycle.Embedder(p.home, config)
 	p.topUpMeaning(ctx, embedder)
 	defer p.followMeaning()
+	if err := p.home.NoteFiles(); err != nil {
+		p.log.Warn("her files were not made searchable", "cause", err)
+	}
 	return p.home.Recall.Blend(ctx, embedder, recall.Query{Text: query, Now: time.Now().In(config.Zone()), Chars: chars, Self: config.Name})
 }
 

@@ -107,7 +107,7 @@ func TestCommandsOfOneReplyRunTogether(t *testing.T) {
 	want(t, "results", results(w.LastRequest()), []string{"met\n", "met\n"})
 }
 
-func TestLargeResultsAreClippedAndKept_F5(t *testing.T) {
+func TestLargeResultsAreClippedAndKept(t *testing.T) {
 	needSandbox(t)
 	flood := func(letter string) string {
 		return model.Args("command", "head -c 5000000 /dev/zero | tr '\\0' "+letter+"; echo the-end")
@@ -127,7 +127,7 @@ func TestLargeResultsAreClippedAndKept_F5(t *testing.T) {
 	want(t, "the end of the kept file", w.LastRequest().Last().Text, "aathe-end\n")
 }
 
-func TestAnOverflowIsFoldedAndTriedAgain_F5(t *testing.T) {
+func TestAnOverflowIsFoldedAndTriedAgain(t *testing.T) {
 	for name, fold := range map[string]model.Answer{
 		"folded":        model.Say(`{"edits":[],"digest":"We talked.","unfinished":"counting sheep"}`),
 		"folding fails": model.Say("I would rather not"),
@@ -173,7 +173,7 @@ func TestALongJobOutgrowsHerContext(t *testing.T) {
 	}
 }
 
-func TestABrokenHistoryIsRepaired_F7(t *testing.T) {
+func TestABrokenHistoryIsRepaired(t *testing.T) {
 	w := personatest.New(t, model.InOrder())
 	call := func(id string) life.Call {
 		return life.Call{ID: id, Name: "write_file", Args: []byte(`{"path":"x","content":"x"}`)}
@@ -202,7 +202,7 @@ func TestABrokenHistoryIsRepaired_F7(t *testing.T) {
 	want(t, "a call was run again", exists(w.Home.Workspace.Path("x")), false)
 }
 
-func TestCutArgumentsDoNotRun_F12(t *testing.T) {
+func TestCutArgumentsDoNotRun(t *testing.T) {
 	for _, args := range []string{`{"path":"x","content":"half a sen`, ``} {
 		cut := model.Call("write_file", args)
 		cut.Cut = true
@@ -213,7 +213,7 @@ func TestCutArgumentsDoNotRun_F12(t *testing.T) {
 	}
 }
 
-func TestLoopsAreWarnedOfAndEnded_F15(t *testing.T) {
+func TestLoopsAreWarnedOfAndEnded(t *testing.T) {
 	for name, calls := range map[string][]string{"one call": {"."}, "two in turn": {".", "../home/soul.md"}} {
 		t.Run(name, func(t *testing.T) {
 			n := 0
@@ -250,7 +250,7 @@ func TestSheRestsEvenIfSheCannotSpeak(t *testing.T) {
 	})
 }
 
-func TestStopKillsTheWholeProcessTree_F16(t *testing.T) {
+func TestStopKillsTheWholeProcessTree(t *testing.T) {
 	needSandbox(t)
 	const ticking = "while :; do echo >> ticks; sleep 0.02; done"
 	command := fmt.Sprintf(`(%[1]s) & (setsid sh -c '%[1]s' &) ; timeout 100 sh -c '%[1]s' & sleep 0.2; touch started; wait`, ticking)
@@ -275,7 +275,7 @@ func TestStopKillsTheWholeProcessTree_F16(t *testing.T) {
 	}
 }
 
-func TestThePromptOnlyGrows_F20(t *testing.T) {
+func TestThePromptOnlyGrows(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, model.InOrder(model.Say("Hi."), model.Call("remember", `{"text":"Has a cat, Miso"}`)))
 		w.Set("timezone", "Asia/Tokyo")
@@ -318,7 +318,7 @@ func TestAHandEditReachesHerNextBeat(t *testing.T) {
 	want(t, "the instruction", w.LastRequest().Last().Text, "# Watering Plants\n1. Gently.")
 }
 
-func TestMessagesDuringATurnAreFoldedIn_F26(t *testing.T) {
+func TestMessagesDuringATurnAreFoldedIn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		script := model.InOrder(model.Call("write_file", `{"path":"job","content":"done"}`), model.Say("All three."), model.Say("And four."))
 		w := personatest.New(t, func(h model.Heard) model.Answer {
@@ -364,7 +364,7 @@ func TestTheSameIDIsOneMessage(t *testing.T) {
 	})
 }
 
-func TestResumesAreCapped_F34(t *testing.T) {
+func TestResumesAreCapped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, func(model.Heard) model.Answer { return model.Answer{Hang: true} })
 		hear(w, "the message that brings her down")

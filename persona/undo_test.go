@@ -43,7 +43,7 @@ func undoEditByHand(w *personatest.World, text string) {
 	must(w.T, w.Restart())
 }
 
-func TestWritersAtOnceBothSurviveAndEachCanBeUndone_F4(t *testing.T) {
+func TestWritersAtOnceBothSurviveAndEachCanBeUndone(t *testing.T) {
 	w := personatest.New(t, nil)
 	arrived, both := make(chan struct{}, 2), make(chan struct{})
 	w.Model.Follow(func(heard model.Heard) model.Answer {

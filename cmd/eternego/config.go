@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/panel/api"
+	"eternego/panel/client"
 )
 
 func (c *cli) config() *cobra.Command {
@@ -80,8 +82,17 @@ func setting(update *api.Update, key, value string) (err error) {
 
 func (c *cli) getSetting(ctx context.Context, args []string) error {
 	var value any
-	if err := c.get(ctx, c.hers("/config"), &value); err != nil {
+	var her api.Persona
+	err := c.use(ctx, func(daemon client.Client) error {
+		return cmp.Or(daemon.Get(ctx, c.hers("/config"), &value), daemon.Get(ctx, c.hers(""), &her))
+	})
+	if err != nil {
 		return err
+	}
+	for _, problem := range append(her.Problems, her.Cause) {
+		if strings.Contains(problem, "config.json") { // what follows is not what the file says
+			warn(problem)
+		}
 	}
 	for _, key := range args {
 		for part := range strings.SplitSeq(strings.ToLower(key), ".") {

@@ -118,6 +118,7 @@ func (c *cli) diary() *cobra.Command {
 			if err := c.post(ctx, c.hers("/diary/write"), nil, &entry); err != nil {
 				return err
 			}
+			warn(entry.Warning)
 			return c.print(entry, func() { table([][]string{describeEntry(entry)}) })
 		}),
 		c.herCommand("list", "List the entries", c.listDiary),
@@ -163,7 +164,7 @@ func (c *cli) verifyDiary(ctx context.Context) error {
 	}
 	var rows [][]string
 	for _, verdict := range verdicts {
-		if rows = append(rows, []string{verdict.File, cmp.Or(verdict.Problem, "ok")}); !verdict.OK {
+		if rows = append(rows, []string{verdict.File, cmp.Or(verdict.Problem, "ok")}); !verdict.OK && !verdict.Earlier {
 			err = errors.New("some entries cannot be restored with these words; `eternego diary write` adds a sound one")
 		}
 	}
@@ -207,21 +208,39 @@ func (c *cli) export() *cobra.Command {
 				return err
 			}
 			defer entry.Close()
-			err = disk.Folder(filepath.Dir(path)).Fill(filepath.Base(path), func(file *os.File) error {
-				_, err := io.Copy(file, entry)
-				return err
-			})
-			if err != nil {
+			if err := save(path, entry); err != nil {
 				return fmt.Errorf("%s could not be written (%w); choose a place with room that you may write in", path, err)
 			}
 			return nil
 		})
+		if info, missing := os.Stat(path); err != nil || missing != nil || !info.Mode().IsRegular() {
+			return err // stdout may be where she went
+		}
+		return c.print(map[string]string{"file": path}, func() { tell("She is in %s.", path) })
+	})
+	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write; - is stdout")
+	cmd.Flags().BoolVar(&workspace, "workspace", false, "take her workspace along")
+	return cmd
+}
+
+// save puts content in the file that path leads to, whole or not at all; a pipe, a device or - is simply written to.
+func save(path string, content io.Reader) error {
+	fill := func(file *os.File) error {
+		_, err := io.Copy(file, content)
+		return err
+	}
+	if path == "-" {
+		return fill(os.Stdout)
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return c.print(map[string]string{"file": path}, func() { say("She is in %s.", path) })
-	})
-	cmd.Flags().StringVarP(&path, "output", "o", "", "the file to write")
-	cmd.Flags().BoolVar(&workspace, "workspace", false, "take her workspace along")
-	return cmd
+		return errors.Join(fill(file), file.Close())
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return disk.Folder(filepath.Dir(path)).Fill(filepath.Base(path), fill)
 }

@@ -8,7 +8,7 @@ import (
 	"eternego/panel/api"
 )
 
-func TestAnEmbeddingModelIsSetUsedAndCleared_F6(t *testing.T) {
+func TestAnEmbeddingModelIsSetUsedAndCleared(t *testing.T) {
 	embedder := new(model.Embedder)
 	embedder.Load("small", model.Weights{Dimensions: 384, Synonyms: map[string]string{"dog": "spaniel"}})
 	server := embedder.Serve()

@@ -76,7 +76,7 @@ func approveAll(ctx context.Context, daemon client.Client) (open []life.Approval
 	return open
 }
 
-func TestKilledAtRandomMoments_F22_F34(t *testing.T) {
+func TestKilledAtRandomMoments(t *testing.T) {
 	if !sandbox.Available() || testing.Short() {
 		t.Skip("it needs a sandbox, and some time")
 	}

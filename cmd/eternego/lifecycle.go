@@ -30,6 +30,9 @@ func (c *cli) lifecycle() []*cobra.Command {
 			if err != nil {
 				return err
 			}
+			if her.Status == home.Sick {
+				warn("she is sick: " + her.Cause + "; then run `eternego wake`")
+			}
 			return c.print(her, func() { say("%s %s.", her.Name, done) })
 		})
 	}

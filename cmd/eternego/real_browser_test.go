@@ -157,6 +157,7 @@ func TestRealBrowser(t *testing.T) {
 	say("Two. Could you write me a checklist for spring?")
 	b.see(".message td strong", "Queen")
 	b.see(".call.ok", "write_file hive-checks.md")
+	b.shoot("work")
 	say("Put a copy in my documents")
 	b.see(".question", "May she do this?")
 	b.see(".message.assistant", "so I have asked you")

@@ -10,13 +10,14 @@ import (
 	"eternego/home"
 )
 
-// Shell returns what a command may reach. folder, if not empty, is where it wants to work instead of her workspace.
-func (g *Gate) Shell(command, folder string, network bool) (sandbox.Policy, error) {
+// Shell returns what a command may reach. folder, if not empty, is where it wants to work instead
+// of her workspace. One that she may only read is enough, unless she says that she means to write.
+func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Policy, error) {
 	policy := sandbox.Policy{Dir: g.resolve(folder), Scratch: g.Home.Cache.Path("shell"), Network: network, Bare: !sandbox.Available()}
 	workspace := real(string(g.Home.Workspace))
 	var needs []home.Grant
 	var wishes []string
-	if !within(policy.Dir, workspace) {
+	if !within(policy.Dir, workspace) && (write || !g.granted(home.Grant{Kind: home.GrantRead, Target: policy.Dir})) {
 		if _, err := g.checkFolder(policy.Dir); err != nil {
 			return policy, err
 		}
@@ -47,11 +48,17 @@ func (g *Gate) Shell(command, folder string, network bool) (sandbox.Policy, erro
 		case home.GrantWrite:
 			policy.Write = append(policy.Write, carve(g.resolve(grant.Target), forbidden)...)
 		}
-		if grant.Kind == home.GrantRead || grant.Kind == home.GrantWrite {
-			policy.List = append(policy.List, g.resolve(grant.Target))
-		}
 	}
 	return policy, g.Home.Workspace.Make()
+}
+
+// Ventures reports whether a command is likely to read outside text: it has the
+// network, or works in or names a folder of her person's. This marks; it confines nothing.
+func (g *Gate) Ventures(policy sandbox.Policy, command string) bool {
+	return policy.Network || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare ||
+		slices.ContainsFunc(g.Grants, func(grant home.Grant) bool {
+			return filepath.IsAbs(grant.Target) && strings.Contains(command, grant.Target)
+		})
 }
 
 // carve returns paths that cover all of path but what is forbidden. A sandbox

@@ -81,7 +81,7 @@ func (g *Gate) Fetch(request *http.Request, sendsData bool) (*http.Response, err
 	} else if g.Marked && !sendsData {
 		text += ", an address that she put together after reading outside text"
 	}
-	if sendsData || need.Kind == home.GrantPrivate || g.Marked && !g.Given(request.URL.String()) {
+	if sendsData || need.Kind == home.GrantPrivate || g.Marked && !g.given(request.URL) {
 		if err := g.Ask(text, need); err != nil {
 			return nil, err
 		}
@@ -93,6 +93,12 @@ func (g *Gate) Fetch(request *http.Request, sendsData bool) (*http.Response, err
 		return nil
 	}}
 	return client.Do(request)
+}
+
+// given also knows a URL that was written with its accents plain.
+func (g *Gate) given(address *url.URL) bool {
+	plain, err := url.PathUnescape(address.String())
+	return g.Given(address.String()) || err == nil && g.Given(plain)
 }
 
 // checked connects each hop to the very addresses that it has checked.

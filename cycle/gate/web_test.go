@@ -48,7 +48,7 @@ func asks(t *testing.T, g *Gate, method, address string) string {
 	return ""
 }
 
-func TestPrivateAddressesAreRefusedWhenDialling_F49(t *testing.T) {
+func TestPrivateAddressesAreRefusedWhenDialling(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	const private = "127.0.0.1 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 255.255.255.255 " +
@@ -71,7 +71,7 @@ func TestPrivateAddressesAreRefusedWhenDialling_F49(t *testing.T) {
 	}
 }
 
-func TestEachRedirectIsChecked_F49(t *testing.T) {
+func TestEachRedirectIsChecked(t *testing.T) {
 	var hits atomic.Int32
 	second := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
 	defer second.Close()

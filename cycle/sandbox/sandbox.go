@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"eternego/home/disk"
 )
 
 // Policy is what one command may reach.
@@ -19,21 +21,23 @@ type Policy struct {
 	Scratch string // holds its own HOME and TMPDIR
 	Read    []string
 	Write   []string
-	List    []string // folders in which it may see names
-	Network bool     // IP sockets only
-	Bare    bool     // there is no sandbox, and the person has agreed
+	Network bool // IP sockets only
+	Bare    bool // there is no sandbox, and the person has agreed
 }
 
 // Run runs command and returns its exit status. When it returns, no process
 // that the command started is left; ending ctx kills them all at once.
 func Run(ctx context.Context, policy Policy, command string, output io.Writer) (int, error) {
 	user, temp := filepath.Join(policy.Scratch, "home"), filepath.Join(policy.Scratch, "tmp")
-	if err := makeScratch(policy.Scratch); err != nil {
+	if err := makeScratch(disk.Folder(policy.Scratch)); err != nil {
 		return 0, err
+	}
+	if !exists(policy.Dir) {
+		return 0, errors.New("there is no folder " + policy.Dir)
 	}
 	cmd := shell(policy, command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = policy.Dir, output, output, 100*time.Millisecond
-	cmd.Env = append(inherited(), "HOME="+user, "USERPROFILE="+user, "TMPDIR="+temp, "TEMP="+temp, "TMP="+temp, "TERM=dumb")
+	cmd.Env = append(inherited(policy.Network), "HOME="+user, "USERPROFILE="+user, "TMPDIR="+temp, "TEMP="+temp, "TMP="+temp, "TERM=dumb")
 	kill, err := start(cmd, policy)
 	if err != nil {
 		return 0, err
@@ -47,20 +51,23 @@ func Run(ctx context.Context, policy Policy, command string, output io.Writer) (
 	return cmd.ProcessState.ExitCode(), errors.Join(err, context.Cause(ctx))
 }
 
-func makeScratch(scratch string) error {
-	if err := os.MkdirAll(scratch, 0o700); err != nil {
-		return err
-	}
-	for _, name := range []string{"home", "tmp"} {
-		if err := os.Mkdir(filepath.Join(scratch, name), 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+// makeScratch also gives git a name to commit under, since her person's settings are out of reach.
+func makeScratch(scratch disk.Folder) error {
+	if !exists(scratch.Path("home")) {
+		if err := scratch.Write("home/.gitconfig", []byte("[user]\n\tname = eternego\n\temail = eternego@localhost\n")); err != nil {
 			return err
 		}
 	}
-	return nil
+	return scratch.Sub("tmp").Make()
 }
 
 // inherited is the only part of the daemon's environment that a command sees.
-func inherited() (env []string) {
+func inherited(network bool) (env []string) {
+	for _, name := range strings.Fields("HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR") {
+		if value := os.Getenv(name); network && value != "" && !strings.Contains(value, "@") { // with an @ it holds a password
+			env = append(env, name+"="+value)
+		}
+	}
 	for _, name := range strings.Fields("PATH LANG LC_ALL LC_CTYPE TZ USER JAVA_HOME GOROOT SystemRoot ComSpec PATHEXT") {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

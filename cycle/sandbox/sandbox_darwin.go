@@ -48,7 +48,6 @@ func wrapper(policy Policy) []string {
 	}
 	allow("file-read* file-map-executable (subpath", policy.Read)
 	allow("file-read* file-write* file-map-executable (subpath", policy.Write)
-	allow("file-read-data (literal", policy.List)
 	if policy.Network {
 		profile.WriteString(online)
 	}

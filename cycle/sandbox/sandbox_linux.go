@@ -74,7 +74,7 @@ func rules(policy Policy) []landlock.Rule {
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				all = append(all, landlock.PathAccess(dir, path).IgnoreIfMissing())
-			} else if err == nil && file != 0 {
+			} else if err == nil {
 				all = append(all, landlock.PathAccess(file, path).IgnoreIfMissing())
 			}
 		}
@@ -83,7 +83,6 @@ func rules(policy Policy) []landlock.Rule {
 	allow(readFile, readFile|ll.AccessFSReadDir, "/proc", "/sys/devices/system/cpu", "/sys/fs/cgroup", "/sys/kernel/mm")
 	allow(writeFile, writeDir, policy.Write...)
 	allow(writeFile, 0, strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/urandom")...)
-	allow(0, ll.AccessFSReadDir, policy.List...)
 	return all
 }
 

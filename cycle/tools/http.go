@@ -45,8 +45,10 @@ func httpRequest() *cycle.Tool {
 		sendsData := a.Body != "" || request.URL.User != nil
 		for name, value := range a.Headers {
 			request.Header.Set(name, value)
-			// These only say how she would like the answer, unless outside text had a hand in them.
-			sendsData = sendsData || s.Gate.Marked || !slices.Contains([]string{"accept", "accept-language", "user-agent"}, strings.ToLower(name))
+			// These only say how she would like the answer. Beside outside text, their values could carry data too.
+			harmless := slices.Contains([]string{"accept", "accept-language", "user-agent"}, strings.ToLower(name)) &&
+				(!s.Gate.Marked || slices.Contains([]string{"application/json", "text/html", "text/plain", "*/*"}, value))
+			sendsData = sendsData || !harmless
 		}
 		response, err := s.Gate.Fetch(request, sendsData)
 		if err != nil {

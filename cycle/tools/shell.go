@@ -22,12 +22,13 @@ func shell() *cycle.Tool {
 	type args struct {
 		Command string `json:"command"`
 		Folder  string `json:"folder,omitempty" jsonschema:"to work outside your workspace"`
+		Write   bool   `json:"write,omitempty" jsonschema:"in that folder"`
 		Network bool   `json:"network,omitempty"`
 		Timeout int    `json:"timeout,omitempty" jsonschema:"seconds, default 120"`
 	}
 	const description = "Run a command in a sandbox: your workspace only, no network unless you set it. Commands in one reply run at once; join dependent steps with &&."
 	return cycle.NewTool("shell", description, cycle.Runs, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
-		policy, err := s.Gate.Shell(a.Command, a.Folder, a.Network)
+		policy, err := s.Gate.Shell(a.Command, a.Folder, a.Write, a.Network)
 		if err != nil {
 			return "", err
 		}
@@ -37,7 +38,7 @@ func shell() *cycle.Tool {
 		}
 		ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("killed after its timeout of %v", limit))
 		defer cancel()
-		s.Outside = policy.Network || policy.Bare || len(policy.List) > 0
+		s.Outside = s.Gate.Ventures(policy, a.Command) || strings.Contains(a.Command, cycle.SpilledOutside)
 		s.Progress(cycle.Internal, "started in "+policy.Dir)
 		var out output
 		var reporting sync.WaitGroup
@@ -47,6 +48,9 @@ func shell() *cycle.Tool {
 		reporting.Wait()
 		if err == nil && status != 0 {
 			err = fmt.Errorf("exit status %d", status)
+			if text := out.String(); !policy.Bare && (strings.Contains(text, "Permission denied") || strings.Contains(text, "Operation not permitted")) {
+				err = fmt.Errorf("%w (if the sandbox is in the way, set folder, write or network, or use the file tools)", err)
+			}
 		}
 		return out.String(), err
 	})

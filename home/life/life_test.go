@@ -10,7 +10,7 @@ import (
 	"eternego/home/sqlite"
 )
 
-func TestMigrationIsAllOrNothing_F36(t *testing.T) {
+func TestMigrationIsAllOrNothing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "life #1?.db")
 	// with opens the record as a release that has these further steps would, and returns its conversation.
 	with := func(more ...string) (string, error) {

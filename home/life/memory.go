@@ -146,6 +146,30 @@ func (t *Tx) WriteDown(place, text string) error {
 	return err
 }
 
+// Noted is a text, and the place where it is written.
+type Noted struct{ Place, Text string }
+
+// NoteOnce writes down those of all that are not empty and not written down yet. With none it writes nothing.
+func (db *DB) NoteOnce(all []Noted) error {
+	if len(all) == 0 {
+		return nil
+	}
+	texts, err := sqlite.All(db, sqlite.Value[string], "SELECT text FROM messages WHERE thread = ?", Notes)
+	known := map[string]bool{"": true}
+	for _, text := range texts {
+		known[text] = true
+	}
+	if all = slices.DeleteFunc(all, func(n Noted) bool { return known[n.Text] }); err != nil || len(all) == 0 {
+		return err
+	}
+	return db.Write(func(tx *Tx) (err error) {
+		for _, each := range all {
+			err = cmp.Or(err, tx.WriteDown(each.Place, each.Text))
+		}
+		return err
+	})
+}
+
 // PendingChanges returns the changes that are recorded and not applied, in order.
 func (db *DB) PendingChanges() ([]Change, error) {
 	return sqlite.All(db, scanChange, selectChanges+"WHERE state = 'pending' ORDER BY id")

@@ -69,6 +69,8 @@ type Detail struct {
 	Unattended bool   `json:"unattended,omitempty"` // its sender cannot be asked anything
 	Given      bool   `json:"given,omitempty"`      // an API caller's account of earlier talk; no part of her memory
 	Model      string `json:"model,omitempty"`      // to answer it in place of her own
+	Fleeting   bool   `json:"fleeting,omitempty"`   // its answer is of use only to a caller that waits
+	Refused    bool   `json:"refused,omitempty"`    // her Mind would not take it, so it is never sent again
 	Clipped    string `json:"clipped,omitempty"`    // what she sees of a Text too long for her
 	Beside     string `json:"beside,omitempty"`     // what realize put beside it
 	Marked     bool   `json:"marked,omitempty"`     // Beside holds outside text
@@ -232,6 +234,12 @@ func (db *DB) walk(condition string, spans ...Span) iter.Seq2[Message, error] {
 // Messages returns those of ids that exist, by id.
 func (db *DB) Messages(ids []int64) ([]Message, error) {
 	return sqlite.All(db, scanMessage, selectMessages+"WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", asJSON(ids))
+}
+
+// Fleeting reports whether a thread was begun by a caller that waits for its answer.
+func (db *DB) Fleeting(thread string) (bool, error) {
+	return sqlite.One(db, sqlite.Value[bool], `SELECT IIF(detail = '', 0, detail -> 'fleeting' IS NOT NULL) FROM messages INDEXED BY messages_by_thread
+		WHERE thread = ? AND role = 'person' ORDER BY id DESC LIMIT 1`, thread)
 }
 
 // Newest returns the id of the newest message, or 0.

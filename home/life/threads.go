@@ -13,9 +13,9 @@ type Thread struct {
 	Carry       string // unfinished work from before Whole
 }
 
-// Shows reports whether all of m is in the thread's context, or about to be.
-func (t Thread) Shows(m *Message) bool {
-	return m.Thread == t.Name && (m.Seq == Inbox || m.Seq > t.Whole || m.Seq > t.Tail && m.Attached == "" && m.Clipped == "")
+// Spares reports whether recall should not bring m into the thread's context: all of it is there or about to be, or her Mind refused it.
+func (t Thread) Spares(m *Message) bool {
+	return m.Refused || m.Thread == t.Name && m.Clipped == "" && (m.Seq == Inbox || m.Seq > t.Whole || m.Seq > t.Tail && m.Attached == "")
 }
 
 // Thread returns the thread of that name, new or not.

@@ -13,6 +13,8 @@ type span struct{ from, to time.Time }
 
 func (s span) holds(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
 
+func (s span) yearBefore() span { return span{s.from.AddDate(-1, 0, 0), s.to.AddDate(-1, 0, 0)} }
+
 const (
 	monthPattern = `(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 	dayPattern   = `(\d{1,2})(?:st|nd|rd|th)?`
@@ -129,7 +131,8 @@ func (c calendar) unit(name string, back int) span {
 }
 
 var (
-	anyYear = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b` + yearPattern + `\b`) })
+	anyYear   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b` + yearPattern + `\b`) })
+	timeOfDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-\d\d)[t ]\d\d:\d\d\S*`) })
 	// An open end counts only right before the date; "the week before 3 May" is near that day.
 	openEnd = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(day |week |weekend |month )?\b(since|after|before|until) (?:\x00|` + monthPattern + `)`)
@@ -140,23 +143,37 @@ var (
 // and the query without them. The span is zero if there is none.
 func dates(query string, now time.Time) (when span, rest string) {
 	c := calendar{now, anyYear().FindString(query)}
-	rest, found := query, 0
+	rest = timeOfDay().ReplaceAllString(query, "$1")
+	type named struct {
+		span
+		at int // in the query
+	}
+	var found []named
 	for _, form := range dateForms() {
 		rest = form.pattern.ReplaceAllStringFunc(rest, func(match string) string {
-			each := form.read(c, form.pattern.FindStringSubmatch(match)[1:])
-			if found++; found == 1 || each.from.Before(when.from) {
-				when.from = each.from
+			each := named{form.read(c, form.pattern.FindStringSubmatch(match)[1:]), strings.Index(query, match)}
+			// In "20 December to 5 January 2026" the first date is of the year before.
+			if len(found) == 1 && !anyYear().MatchString(match) && each.at < found[0].at && each.from.After(found[0].from) {
+				each.span = each.yearBefore()
+			} else if len(found) == 1 && anyYear().MatchString(match) && found[0].at < each.at && found[0].from.After(each.from) && found[0].from.Year() == each.from.Year() {
+				found[0].span = found[0].yearBefore()
 			}
-			if each.to.After(when.to) {
-				when.to = each.to
-			}
+			found = append(found, each)
 			if word, _, _ := strings.Cut(match, " "); position("since after before until", word) > 0 && len(word) > 1 {
 				return word + " \x00"
 			}
 			return "\x00"
 		})
 	}
-	if end := openEnd().FindStringSubmatch(rest); found == 1 && end != nil && end[1] == "" {
+	for i, each := range found {
+		if i == 0 || each.from.Before(when.from) {
+			when.from = each.from
+		}
+		if each.to.After(when.to) {
+			when.to = each.to
+		}
+	}
+	if end := openEnd().FindStringSubmatch(rest); len(found) == 1 && end != nil && end[1] == "" {
 		switch end[2] {
 		case "since":
 			when.to = now.AddDate(0, 0, 1)

@@ -13,8 +13,16 @@ import (
 	"eternego/home/disk"
 )
 
-// shortest is the length below which a value is too ordinary to hide in text.
-const shortest = 6
+// placeholder matches what local servers are given in place of a key. Such words are too ordinary to hide in text.
+var placeholder = regexp.MustCompile(`^(?:.{0,5}|[a-z]{0,9}|lm-studio|not-needed|no-key)$`)
+
+// Hide returns text with a secret's value replaced.
+func Hide(text, value string) string {
+	if placeholder.MatchString(value) {
+		return text
+	}
+	return strings.ReplaceAll(text, value, "[secret]")
+}
 
 var reference = regexp.MustCompile(`^\$\{secrets:([\w.-]+(?:/[\w.-]+)*)\}$`)
 
@@ -56,9 +64,7 @@ func (s Store) Scrub(text string, also ...string) string {
 	values := slices.Concat(also, all(s.Own), all(s.Shared))
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	for _, value := range values {
-		if len(value) >= shortest {
-			text = strings.ReplaceAll(text, value, "[secret]")
-		}
+		text = Hide(text, value)
 	}
 	return text
 }

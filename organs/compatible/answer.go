@@ -1,15 +1,20 @@
 package compatible
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/openai/openai-go/v3/packages/ssestream"
 
 	"eternego/organs"
 )
 
 type chunk struct {
+	Error   any
 	Choices []struct {
 		Delta, Message delta
 		FinishReason   string `json:"finish_reason"`
@@ -44,6 +49,28 @@ type growingCall struct {
 	arguments strings.Builder
 }
 
+// read takes in a stream to its end. It does not use the SDK's chunk type, which drops the fields that compatible servers add.
+func (a *answer) read(events ssestream.Decoder) error {
+	for events.Next() {
+		data := events.Event().Data
+		if bytes.HasPrefix(data, []byte("[DONE]")) {
+			return nil
+		}
+		var next chunk
+		if err := json.Unmarshal(data, &next); err != nil {
+			return errors.New("it sent something that is no part of a completion")
+		}
+		if next.Error != nil {
+			return errors.New(organs.Complaint(data))
+		}
+		a.add(next)
+	}
+	if a.finish != "" {
+		return nil
+	}
+	return cmp.Or(events.Err(), errors.New("the answer broke off"))
+}
+
 func (a *answer) add(next chunk) {
 	if next.Usage != nil {
 		a.usage = organs.Usage{Input: next.Usage.Prompt, Cached: next.Usage.Details.Cached, Output: next.Usage.Completion}
@@ -65,7 +92,7 @@ func (a *answer) add(next chunk) {
 	for _, piece := range part.ToolCalls {
 		call := a.callOf(piece)
 		call.Function.Name = cmp.Or(call.Function.Name, piece.Function.Name)
-		call.arguments.WriteString(piece.Function.Arguments)
+		call.arguments.WriteString(string(piece.Function.Arguments))
 		if piece.Extra != nil {
 			call.Extra = piece.Extra
 		}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -73,18 +72,7 @@ func (s *Server) Ask(ctx context.Context, request organs.Request, hear func(orga
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
 		return s.unstreamed(ctx, response.Body, &answer)
 	}
-	// The SDK's own chunk type drops the fields that compatible servers add.
-	stream := ssestream.NewStream[chunk](ssestream.NewDecoder(response), nil)
-	for stream.Next() {
-		answer.add(stream.Current())
-	}
-	err := stream.Err()
-	if failed, ok := errors.AsType[*ssestream.StreamError](err); ok {
-		err = errors.New(organs.Complaint(failed.Event.Data))
-	}
-	if err == nil && answer.finish == "" {
-		err = errors.New("the answer broke off")
-	}
+	err := answer.read(ssestream.NewDecoder(response))
 	if err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}

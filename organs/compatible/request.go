@@ -25,8 +25,8 @@ type (
 		ID       string `json:"id"`
 		Type     string `json:"type"`
 		Function struct {
-			Name      string `json:"name"`
-			Arguments string `json:"arguments"`
+			Name      string    `json:"name"`
+			Arguments arguments `json:"arguments"`
 		} `json:"function"`
 		Extra json.RawMessage `json:"extra_content,omitempty"`
 	}
@@ -40,6 +40,17 @@ type (
 		Parameters  json.RawMessage `json:"parameters"`
 	}
 )
+
+// arguments is JSON inside a string, though some servers send it bare.
+type arguments string
+
+func (a *arguments) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		*a = arguments(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(a))
+}
 
 // reasoning is what servers want back unchanged.
 type reasoning struct {
@@ -83,7 +94,7 @@ func (s *Server) messages(request *organs.Request) []message {
 		next := message{Role: string(m.Role), Content: m.Text, ToolCallID: m.Answers.ID, Thought: kept.Thought, Details: kept.Details}
 		for i, call := range m.Calls {
 			sent := toolCall{ID: call.ID, Type: "function"}
-			sent.Function.Name, sent.Function.Arguments = call.Name, string(call.Args)
+			sent.Function.Name, sent.Function.Arguments = call.Name, arguments(call.Args)
 			if i < len(kept.Extras) && string(kept.Extras[i]) != "null" {
 				sent.Extra = kept.Extras[i]
 			}

@@ -197,7 +197,7 @@ func TestNoKeyIsTakenFromTheEnvironment(t *testing.T) {
 	s.want("refused", errors.Is(err, organs.ErrRefused), true)
 }
 
-func TestOllamaNeverTruncatesSilently_F10(t *testing.T) {
+func TestOllamaNeverTruncatesSilently(t *testing.T) {
 	s := subject{T: t, model: model.New(nil)}
 	server := s.model.Serve()
 	defer server.Close()
@@ -228,11 +228,12 @@ func TestOddOpenAIStreams(t *testing.T) {
 		calls      int
 		says       string
 	}{
-		"always index 0":      {"text/event-stream", call(`"index":0,"id":"a",`+whole) + call(`"index":0,"id":"b",`+whole) + end, 2, ""},
-		"no index and no id":  {"text/event-stream", ": comment\n\n" + call(whole) + call(whole) + end, 2, ""},
-		"not streamed":        {"application/json", `{"choices":[{"message":{"tool_calls":[{` + whole + `}]},"finish_reason":"stop"}]}`, 1, ""},
-		"an error inside 200": {"text/event-stream", `data: {"error":{"message":"upstream fell over"}}` + "\n\n", 0, "upstream fell over"},
-		"an error as a 200":   {"application/json", `{"error":"Unexpected endpoint"}`, 0, "Unexpected endpoint"},
+		"always index 0":            {"text/event-stream", call(`"index":0,"id":"a",`+whole) + call(`"index":0,"id":"b",`+whole) + end, 2, ""},
+		"no index and no id":        {"text/event-stream", ": comment\n\n" + call(whole) + call(whole) + end, 2, ""},
+		"bare arguments, no reason": {"text/event-stream", call(`"function":{"name":"shell","arguments":{}}`) + "data: [DONE]\n\n", 1, ""},
+		"not streamed":              {"application/json", `{"choices":[{"message":{"tool_calls":[{` + whole + `}]},"finish_reason":"stop"}]}`, 1, ""},
+		"an error inside 200":       {"text/event-stream", `data: {"error":{"message":"upstream fell over"}}` + "\n\n", 0, "upstream fell over"},
+		"an error as a 200":         {"application/json", `{"error":"Unexpected endpoint"}`, 0, "Unexpected endpoint"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", c.kind)

@@ -11,7 +11,7 @@ import (
 	"eternego/persona/personatest"
 )
 
-func TestRecallSaysInAHeaderThatItIsDegraded_F6(t *testing.T) {
+func TestRecallSaysInAHeaderThatItIsDegraded(t *testing.T) {
 	embedder := new(model.Embedder)
 	embedder.Load("small", model.Weights{Dimensions: 64})
 	server := embedder.Serve()
