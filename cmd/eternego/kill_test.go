@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +59,13 @@ func worker(h model.Heard) model.Answer {
 func startDaemon(t *testing.T, root home.Root, listen string) (*exec.Cmd, client.Client) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "eternego", "daemon", "--listen", listen, "--root", string(root.Folder))
+	races := filepath.Join(t.TempDir(), "race")
+	cmd.Env = append(os.Environ(), "GORACE=log_path="+races)
+	t.Cleanup(func() {
+		if report, err := os.ReadFile(fmt.Sprint(races, ".", cmd.Process.Pid)); err == nil {
+			t.Errorf("the daemon had a data race:\n%s", report)
+		}
+	})
 	said, err := cmd.StderrPipe()
 	personatest.Must(t, err)
 	personatest.Must(t, cmd.Start())

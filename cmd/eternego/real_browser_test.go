@@ -152,7 +152,7 @@ func TestRealBrowser(t *testing.T) {
 		model.Call("write_file", model.Args("path", filepath.Join(t.TempDir(), "hive-checks.md"), "content", "queen, brood, stores")),
 		model.Say("That is outside my workspace, so I have asked you."), model.Say("Copied."),
 		model.Answer{Chunks: []string{"Once upon ", "a <b>time</b>"}, Hang: true}, model.Say("I have stopped.")))
-	say("FACT I keep bees on my roof")
+	say("I keep bees on my roof")
 	b.see(".message.assistant", "How many hives")
 	say("Two. Could you write me a checklist for spring?")
 	b.see(".message td strong", "Queen")
@@ -180,6 +180,8 @@ func TestRealBrowser(t *testing.T) {
 	mind.Follow(obliging)
 	restart()
 	b.see("#state", "active")
+	say("FACT Has two hives")
+	b.see(".message.assistant", "You said: FACT")
 	say("still there?")
 	if all := b.see(".message", "You said: still there?"); strings.Count(all, "I have stopped.") != 1 {
 		t.Errorf("after a restart the page shows:\n%s", all)
@@ -212,6 +214,6 @@ func TestRealBrowser(t *testing.T) {
 	b.click("#restore .primary")
 	b.see("body[data-live] .message.person", "I keep bees on my roof")
 	say("prompt")
-	b.see(".message.assistant", "What you know about your person\nI keep bees on my roof")
+	b.see(".message.assistant", "What you know about your person\nHas two hives")
 	personatest.Must(t, mind.Malformed())
 }
