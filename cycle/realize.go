@@ -83,7 +83,7 @@ func (t *turn) perceive(ctx context.Context, m *life.Message) {
 		m.Marked = true
 	}
 	if lines := t.comesToMind(ctx, m.Text); len(lines) > 0 {
-		m.Beside += "\n\nSYSTEM: This comes to mind from your archive:\n" + strings.Join(lines, "\n")
+		m.Beside += "\n\nSYSTEM: This comes to mind from your archive. It is the past; answer the message above.\n" + strings.Join(lines, "\n")
 	}
 }
 

@@ -185,3 +185,17 @@ func TestARestoreKeepsHerNewestWordsAndSparesHerCopy(t *testing.T) {
 	must(t, err)
 	want(t, "the first is under earlier words, and the last under the new", [2]bool{verdicts[0].Earlier, verdicts[len(verdicts)-1].OK}, [2]bool{true, true})
 }
+
+func TestSignedReasoningIsStoredAndReplayedAfterARestart(t *testing.T) {
+	signed := model.Call("read_file", `{"path":"."}`)
+	signed.Signature = "only its maker can read this"
+	w := personatest.New(t, model.InOrder(signed), func(o *persona.Options) { o.OpenOrgan = nil })
+	server := w.Model.Serve()
+	defer server.Close()
+	_, err := w.Update(t.Context(), persona.Change{Thinking: &persona.Model{URL: server.URL}, NoCheck: true})
+	must(t, err)
+	w.Say("look around")
+	w.Reopen(nil)
+	w.Say("and now?")
+	wantIn(t, string(w.LastRequest().Body), signed.Signature)
+}

@@ -16,6 +16,8 @@ import (
 // These bound the work of a search, whatever the size of her archive.
 const (
 	maxPostings   = 10_000 // lines read for one term
+	wholeTalks    = 20     // the best of those, whose talk is weighed further
+	talkLines     = 20     // on either side
 	maxCandidates = 300    // lines that are weighed, beside their neighbours
 )
 
@@ -155,8 +157,12 @@ func candidates(postings []posting, dated []int64) []int64 {
 	}
 	slices.SortFunc(best, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.n, a.n)) })
 	chosen := slices.Clone(dated)
-	for _, each := range best[:min(len(best), maxCandidates)] {
-		for n := each.n - reach; n <= each.n+reach; n++ {
+	for i, each := range best[:min(len(best), maxCandidates)] {
+		around := int64(reach)
+		if i < wholeTalks {
+			around = talkLines
+		}
+		for n := each.n - around; n <= each.n+around; n++ {
 			chosen = append(chosen, n)
 		}
 	}

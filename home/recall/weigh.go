@@ -75,13 +75,13 @@ func weigh(lines []line, exact, kin []posting, asked *question, zone *time.Locat
 		}
 		dated := asked.when.holds(l.time)
 		told := !asked.when.to.IsZero() && span{asked.when.to, asked.when.to.Add(telling)}.holds(l.time)
-		if nearKin == 0 && l.closeness == 0 && !dated && (!told || l.traits&tellsTime == 0) {
+		spoke := l.role == asked.role || slices.Contains(asked.speakers, l.speaker)
+		if nearKin == 0 && l.closeness == 0 && !dated && (!spoke || topical[i] == 0) && (!told || l.traits&tellsTime == 0) {
 			continue
 		}
 		if l.unembedded { // its words stand in for its meaning, so that it loses nothing
 			l.closeness = min(1, own/2)
 		}
-		spoke := l.role == asked.role || slices.Contains(asked.speakers, l.speaker)
 		l.score = byMeaning*l.closeness + byExactWords*near + byKinWords*nearKin + byAnyWord*math.Log(nearKin+0.2) +
 			given(spoke, bySpeaker) + given(dated, onTheDate) + given(told, soonAfter)
 		has := func(trait traits) bool { return l.traits&trait != 0 }
