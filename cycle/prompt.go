@@ -171,7 +171,7 @@ func (t *turn) render(m *life.Message) organs.Message {
 		return organs.Message{Role: organs.User, Text: m.Time.In(t.settings.Zone()).Format("[Mon 2006-01-02 15:04 MST] ") + text + m.Beside}
 	case m.Role == life.System:
 		return system(m.Text)
-	case m.Report: // as her own words, a small model would take to saying them
+	case m.Report && m.Shape != "": // any other report stands as her reply, so that what it ended is not taken up again
 		return system("Your person was told, in your name: " + m.Text)
 	}
 	said := organs.Message{Role: organs.Assistant, Text: m.Text}
