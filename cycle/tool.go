@@ -89,9 +89,4 @@ func NewTool[A any](name, description string, effect Effect, run func(context.Co
 	}
 }
 
-// Run makes one call, with no engine around it.
-func (t *Tool) Run(ctx context.Context, scope *Scope, args json.RawMessage) (string, error) {
-	return t.run(ctx, scope, args)
-}
-
 func (t *Tool) in(toolset []string) bool { return toolset == nil || slices.Contains(toolset, t.Name) }

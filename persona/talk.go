@@ -199,12 +199,6 @@ func (p *Persona) Search(ctx context.Context, query string, chars int) (found []
 	return p.home.Recall.Blend(ctx, embedder, recall.Query{Text: query, Now: time.Now().In(config.Zone()), Chars: chars, Self: config.Name})
 }
 
-// Recall is Search for a caller that wants only the messages.
-func (p *Persona) Recall(ctx context.Context, query string, chars int) ([]life.Message, error) {
-	found, _, err := p.Search(ctx, query, chars)
-	return found, err
-}
-
 // Zone is her person's time zone.
 func (p *Persona) Zone() *time.Location {
 	config, _ := p.home.Config() // her status tells of a broken one

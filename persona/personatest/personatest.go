@@ -2,6 +2,7 @@
 package personatest
 
 import (
+	"context"
 	"log/slog"
 	"testing"
 
@@ -152,6 +153,12 @@ func (w *World) Said() (said []string) {
 		}
 	}
 	return said
+}
+
+// Recall searches her archive, whether or not that is degraded.
+func (w *World) Recall(ctx context.Context, query string, chars int) ([]life.Message, error) {
+	found, _, err := w.Search(ctx, query, chars)
+	return found, err
 }
 
 // File returns the text of a file of her home.
