@@ -367,13 +367,21 @@ func TestTheSameIDIsOneMessage(t *testing.T) {
 func TestResumesAreCapped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, func(model.Heard) model.Answer { return model.Answer{Hang: true} })
+		for range 20 { // restarts between which her person speaks are no sign of that
+			hear(w, "are you there?")
+			synctest.Wait()
+			w.Reopen(nil)
+		}
+		synctest.Wait()
+		want(t, "reports", len(w.Said()), 0)
+		w.Model.Forget()
 		hear(w, "the message that brings her down")
 		for range 20 {
 			synctest.Wait()
 			w.Reopen(nil)
 		}
 		synctest.Wait()
-		want(t, "attempts", len(w.Model.Heard()), 13)
+		want(t, "attempts", len(w.Model.Heard()), 12)
 		wantIn(t, strings.Join(w.Said(), "|"), "went down 13 times")
 	})
 }

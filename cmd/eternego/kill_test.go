@@ -50,7 +50,7 @@ func worker(h model.Heard) model.Answer {
 	}
 	for _, name := range open {
 		if !strings.Contains(called, name) && !h.SpeakOnly { // one job in ten needs approval
-			return model.Call("shell", model.Args("command", "echo '"+name+"' >> effects; sleep 0.005", "network", strings.HasSuffix(name, "0;")))
+			return model.Call("shell", model.Args("command", "echo '"+name+"' >> effects; sleep 0.015", "network", strings.HasSuffix(name, "0;")))
 		}
 	}
 	return model.Say("Answered: " + strings.Join(open, " "))
@@ -101,7 +101,8 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		Name: "Ada", ThinkingProvider: "openai-compatible", ThinkingModel: model.Name, ThinkingURL: server.URL, ThinkingContext: 1_000_000, NoCheck: true,
 	}, &created))
 
-	// Kills fall anywhere within twice the time that one job takes on this machine.
+	// Kills fall anywhere within span. It starts at twice the time of one job, and follows the
+	// machine's load so that about half of them come before she has caught up.
 	began := time.Now()
 	personatest.Must(t, daemon.Turn(t.Context(), client.Hers("", "/turn"), api.Talk{Message: "please job-1;"}, func(cycle.Event) {}))
 	span, random := 2*time.Since(began), rand.New(rand.NewPCG(seed, 0))
@@ -122,6 +123,11 @@ func TestKilledAtRandomMoments(t *testing.T) {
 			_ = daemon.Post(t.Context(), client.Hers("", "/sleep"), nil, nil)
 		}
 		_ = cmd.Wait()
+		if slices.ContainsFunc(mind.Heard(), func(h model.Heard) bool { return worker(h).Calls == nil }) {
+			span = span * 9 / 10
+		} else {
+			span = span * 11 / 10
+		}
 		for _, heard := range mind.Heard() {
 			if strings.Contains(heard.Last().Text, "interrupted, outcome unknown") {
 				interrupted[heard.Last().Answers.ID] = true

@@ -33,9 +33,9 @@ func (db *DB) Owed() ([]string, error) {
 	return sqlite.All(db, sqlite.Value[string], "SELECT name FROM threads WHERE busy")
 }
 
-// Owe records that she owes thread a turn.
+// Owe records that she owes thread a turn. Restarts are counted anew, so that no fresh message is given up for them.
 func (t *Tx) Owe(thread string) error {
-	return t.tx.Exec("INSERT INTO threads (name, busy) VALUES (?, 1) ON CONFLICT DO UPDATE SET busy = 1", thread)
+	return t.tx.Exec("INSERT INTO threads (name, busy) VALUES (?, 1) ON CONFLICT DO UPDATE SET busy = 1, resumes = 0", thread)
 }
 
 // Settle ends a turn. She still owes another if something has arrived
