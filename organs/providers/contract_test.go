@@ -110,7 +110,7 @@ func TestReasoningGoesOnlyToItsMaker(t *testing.T) {
 func TestFaultsHaveKinds(t *testing.T) {
 	eachProvider(t, func(s subject) {
 		request := hello()
-		request.Once, s.config.Silence = true, 200*time.Millisecond
+		request.Once = true
 		for _, c := range []struct {
 			answer model.Answer
 			kind   error
@@ -124,6 +124,9 @@ func TestFaultsHaveKinds(t *testing.T) {
 			{model.Answer{Text: "half", BreakOff: true}, organs.ErrPassing, "broke off"},
 			{model.Answer{Text: "half", Hang: true}, organs.ErrPassing, "said nothing for 200ms"},
 		} {
+			if c.answer.Hang {
+				s.config.Silence = 200 * time.Millisecond
+			}
 			if _, _, _, err := s.ask(request, c.answer); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.says) {
 				s.Errorf("%+v gave %v, want %v with %q", c.answer, err, c.kind, c.says)
 			}
