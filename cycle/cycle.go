@@ -29,6 +29,14 @@ type Body struct {
 	Log   *slog.Logger
 }
 
+// OrganConfig returns how to reach the model in one of her slots, given the value of its key.
+func OrganConfig(slot home.Organ, key string) organs.Config {
+	return organs.Config{
+		Provider: slot.Provider, Model: slot.Model, URL: slot.URL, Key: organs.Secret(key),
+		Window: slot.Context, BySchema: slot.ToolCalls == "schema", Silence: time.Duration(slot.Silence) * time.Second,
+	}
+}
+
 // Cycle is one persona's thinking. Its threads may take turns at the same time.
 type Cycle struct {
 	Body

@@ -2,11 +2,9 @@ package cycle
 
 import (
 	"context"
-	"time"
 
 	"eternego/home"
 	"eternego/home/recall"
-	"eternego/organs"
 	"eternego/organs/providers"
 )
 
@@ -21,9 +19,7 @@ func Embedder(h *home.Home, config home.Config) *recall.Embedder {
 		if err != nil {
 			return nil, err
 		}
-		model, err := providers.OpenEmbedder(organs.Config{
-			Provider: slot.Provider, Model: slot.Model, URL: slot.URL, Key: organs.Secret(key), Silence: time.Duration(slot.Silence) * time.Second,
-		})
+		model, err := providers.OpenEmbedder(OrganConfig(*slot, key))
 		if err != nil {
 			return nil, err
 		}

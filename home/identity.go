@@ -18,6 +18,16 @@ type IdentityFile struct {
 // Name is the file's name in her home.
 func (f IdentityFile) Name() string { return f.Key + ".md" }
 
+// Searchable returns the lines of the file's text that recall should find: none of her soul, and no heading.
+func (f IdentityFile) Searchable(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if !f.Written && !strings.HasPrefix(line, "#") {
+			lines = append(lines, Line(line))
+		}
+	}
+	return lines
+}
+
 // IdentityFiles lists her identity files in the order of her prompt. Together
 // their sizes leave a model of 8,000 tokens room to talk.
 func IdentityFiles() []IdentityFile {

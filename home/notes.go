@@ -1,7 +1,6 @@
 package home
 
 import (
-	"path"
 	"strings"
 
 	"eternego/home/life"
@@ -21,18 +20,13 @@ func (h *Home) noteFiles() error {
 	var all []life.Noted
 	identity, _ := h.Identity()
 	for _, file := range IdentityFiles() {
-		for line := range strings.Lines(identity[file.Key]) {
-			if !file.Written && !strings.HasPrefix(line, "#") {
-				all = append(all, life.Noted{Place: file.Key, Text: Line(line)})
-			}
+		for _, line := range file.Searchable(identity[file.Key]) {
+			all = append(all, life.Noted{Place: file.Key, Text: line})
 		}
 	}
-	instructions, _ := h.Files.List("meanings")
-	for _, entry := range instructions {
-		if info, err := entry.Info(); err == nil && info.Size() <= 1<<20 && strings.EqualFold(path.Ext(entry.Name()), ".md") {
-			text, _ := h.Files.ReadText("meanings/" + entry.Name())
-			all = append(all, life.Noted{Place: "instruction", Text: strings.TrimSpace(text)})
-		}
+	instructions, _ := h.InstructionFiles()
+	for _, file := range instructions {
+		all = append(all, life.Noted{Place: "instruction", Text: strings.TrimSpace(file.Text)})
 	}
 	return h.Life.NoteOnce(all)
 }

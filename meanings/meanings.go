@@ -16,11 +16,8 @@ import (
 	"eternego/home/recall"
 )
 
-const (
-	// MaxIntention is the most characters in the intention of an instruction that she writes.
-	MaxIntention = 120
-	maxFile      = 1 << 20
-)
+// MaxIntention is the most characters in the intention of an instruction that she writes.
+const MaxIntention = 120
 
 // Instruction is a kind of moment, and the steps that she follows in it.
 type Instruction struct {
@@ -48,18 +45,12 @@ func Open(h *home.Home) *Catalogue { return &Catalogue{home: h} }
 // All returns her instructions, by file name. A file that cannot be read is none.
 func (c *Catalogue) All() ([]Instruction, error) {
 	return c.all.Get(c.home, func() (all []Instruction, err error) {
-		entries, err := c.home.Files.List("meanings")
-		for _, entry := range entries {
-			name := entry.Name()
-			if info, err := entry.Info(); err != nil || info.Size() > maxFile || name[0] == '.' || !strings.EqualFold(path.Ext(name), ".md") {
-				continue
-			}
-			if text, err := c.home.Files.ReadText("meanings/" + name); err == nil && strings.TrimSpace(text) != "" {
-				instruction := parse(name, text)
-				lesson, _ := c.home.Files.ReadText("lessons/" + name)
-				instruction.Learned = lesson != ""
-				all = append(all, instruction)
-			}
+		files, err := c.home.InstructionFiles()
+		for _, file := range files {
+			instruction := parse(file.Name, file.Text)
+			lesson, _ := c.home.Files.ReadText("lessons/" + file.Name)
+			instruction.Learned = lesson != ""
+			all = append(all, instruction)
 		}
 		return all, err
 	})

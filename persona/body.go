@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 	"sync"
-	"time"
 
+	"eternego/cycle"
 	"eternego/home"
 	"eternego/organs"
 	"eternego/organs/providers"
@@ -23,19 +23,12 @@ type body struct {
 	follower follower // of her archive, with her embedding model
 }
 
-func organConfig(slot home.Organ, key string) organs.Config {
-	return organs.Config{
-		Provider: slot.Provider, Model: slot.Model, URL: slot.URL, Key: organs.Secret(key),
-		Window: slot.Context, BySchema: slot.ToolCalls == "schema", Silence: time.Duration(slot.Silence) * time.Second,
-	}
-}
-
 func (b *body) organ(slot home.Organ) (organs.Organ, error) {
 	key, err := b.home.Secrets.Resolve(slot.APIKey)
 	if err != nil {
 		return nil, err
 	}
-	config := organConfig(slot, key)
+	config := cycle.OrganConfig(slot, key)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if known, ok := b.organs[config]; ok {
@@ -116,7 +109,7 @@ func refit(ctx context.Context, h *home.Home, old home.Organ, choice Model, test
 	if err != nil {
 		return fitted{}, invalid(err)
 	}
-	if before, _ := providers.Complete(organConfig(old, "")); before.URL == now.URL {
+	if before, _ := providers.Complete(cycle.OrganConfig(old, "")); before.URL == now.URL {
 		if choice.Key == "" {
 			choice.Key, _ = h.Secrets.Resolve(old.APIKey) // one that is missing is not kept
 		}
@@ -137,7 +130,7 @@ func refitEmbedding(ctx context.Context, h *home.Home, config home.Config, choic
 	}
 	result, err := refit(ctx, h, *old, choice, false)
 	if err == nil && test {
-		err = invalid(providers.TestEmbedder(ctx, organConfig(result.slot, result.key)))
+		err = invalid(providers.TestEmbedder(ctx, cycle.OrganConfig(result.slot, result.key)))
 	}
 	return result, err
 }

@@ -32,10 +32,8 @@ func (c *conversion) identity() error {
 			return err
 		}
 		at := c.modified(file.Name())
-		for line := range strings.Lines(text) {
-			if !file.Written && !strings.HasPrefix(line, "#") {
-				c.writeDown(file.Key, home.Line(line), at)
-			}
+		for _, line := range file.Searchable(text) {
+			c.writeDown(file.Key, line, at)
 		}
 	}
 	return nil

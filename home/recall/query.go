@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,9 @@ type Query struct {
 	Self    string                   // her name
 	Skip    func(*life.Message) bool // optional: what the asker has already
 }
+
+// cost is how much of Chars a message takes whose name and text have that length.
+func (q *Query) cost(length int) int { return min(length, cmp.Or(q.Longest, length)) + 2 }
 
 // question is a Query understood.
 type question struct {

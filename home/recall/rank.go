@@ -68,13 +68,12 @@ func (x *Index) count() (int64, error) {
 }
 
 func (x *Index) lines(numbers []int64) ([]line, error) {
-	list, _ := json.Marshal(numbers) // numbers always encode
 	return sqlite.All(x.db, func(row sqlite.Row) (l line, err error) {
 		var millis int64
 		err = row.Scan(&l.n, &l.message, &millis, &l.length, &l.role, &l.speaker, &l.thread, &l.traits, &l.novel)
 		l.time = time.UnixMilli(millis)
 		return l, err
-	}, "SELECT * FROM lines WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n", string(list))
+	}, "SELECT * FROM lines WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n", asList(numbers))
 }
 
 func rarity(found, among float64) float64 { return math.Log(1 + (among-found+0.5)/(found+0.5)) }

@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,8 +44,7 @@ func (x *Index) search(ctx context.Context, q Query, meant *meaning) ([]life.Mes
 func (x *Index) fetch(ranked []line, q Query) ([]life.Message, error) {
 	var found []life.Message
 	room := q.Chars
-	cost := func(length int) int { return min(length, cmp.Or(q.Longest, length)) + 2 }
-	fits := func(length int) bool { return cost(length) <= room || len(found) == 0 }
+	fits := func(length int) bool { return q.cost(length) <= room || len(found) == 0 }
 	for some := range slices.Chunk(ranked, 32) {
 		var ids []int64
 		for _, l := range some {
@@ -69,7 +67,7 @@ func (x *Index) fetch(ranked []line, q Query) ([]life.Message, error) {
 			}
 			if length := utf8.RuneCountInString(m.Name + m.Text); fits(length) {
 				found = append(found, m)
-				room -= cost(length)
+				room -= q.cost(length)
 			}
 		}
 	}

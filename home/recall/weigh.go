@@ -166,8 +166,8 @@ func choose(lines []line, q *Query) []line {
 	var chosen, rest []line
 	room := q.Chars
 	for _, l := range lines {
-		if length := l.length + len(l.speaker); min(length, cmp.Or(q.Longest, length))+2 <= room || l.n == best {
-			chosen, room = append(chosen, l), room-min(length, cmp.Or(q.Longest, length))-2
+		if cost := q.cost(l.length + len(l.speaker)); cost <= room || l.n == best {
+			chosen, room = append(chosen, l), room-cost
 		} else {
 			rest = append(rest, l)
 		}
