@@ -81,7 +81,7 @@ func (db *DB) Purge() error {
 		}
 		flushed, err := db.Flush()
 		if err == nil && !flushed {
-			err = errors.New("another program is reading " + db.path)
+			err = errors.New("another program is reading " + db.file.Path)
 		}
 		return err
 	})

@@ -6,9 +6,7 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 
 	"eternego/home/sqlite"
@@ -35,92 +33,30 @@ func step(folder string) (script string) {
 
 // DB is one persona's record. It is safe for concurrent use.
 type DB struct {
-	path     string
-	file     *sqlite.DB
-	steps    []string
-	checking sync.Mutex
-	checked  bool
-	ledger   ledger
+	file   *sqlite.Store
+	ledger ledger
 }
 
-// Open returns the record at path, which is checked and migrated at its first
-// use. A missing, damaged or newer file fails every use and is left untouched.
+// Open returns the record at path, which is checked and migrated at its first use.
 func Open(path string) *DB {
-	return &DB{path: path, file: sqlite.Open(path, "synchronous(FULL)", "cache_size(-512)"), steps: migrations()}
+	format := sqlite.Format{Steps: migrations(), Cure: "bring her back from her diary with `eternego restore --replace`"}
+	return &DB{file: sqlite.OpenStore(path, format, "cache_size(-512)")}
 }
 
 // Create makes the file of a new record.
-func (db *DB) Create() error {
-	file, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Close(), db.migrate(0))
-}
+func (db *DB) Create() error { return db.file.Create() }
 
 // Check says why the record cannot be used, if it cannot.
-func (db *DB) Check() error {
-	db.checking.Lock()
-	defer db.checking.Unlock()
-	if db.checked {
-		return nil
-	}
-	version, err := sqlite.One(db.file, sqlite.Value[int], "PRAGMA user_version")
-	switch {
-	case err != nil:
-		return db.unusable(err)
-	case version == 0:
-		return db.unusable(errors.New("it is empty"))
-	case version > len(db.steps):
-		return fmt.Errorf("%s was written by a newer eternego; upgrade eternego to open it", db.path)
-	case version < len(db.steps):
-		before := fmt.Sprintf("%s.before-%d", db.path, len(db.steps))
-		_ = os.Remove(before) // from a migration that was interrupted
-		if err = db.copyTo(before); err == nil {
-			err = db.migrate(version)
-		}
-		if err != nil {
-			return fmt.Errorf("%s could not be upgraded and is unchanged (%w); free some disk space and try again", db.path, err)
-		}
-	}
-	if err := db.file.Script("PRAGMA journal_mode = WAL"); err != nil {
-		return db.unusable(err)
-	}
-	db.checked = true
-	return nil
-}
-
-func (db *DB) unusable(cause error) error {
-	return fmt.Errorf("%s cannot be read (%w); bring her back from her diary with `eternego restore --replace`", db.path, cause)
-}
-
-func (db *DB) migrate(from int) error {
-	return db.file.Write(func(tx *sqlite.Tx) error {
-		for _, step := range db.steps[from:] {
-			if err := tx.Script(step); err != nil {
-				return err
-			}
-		}
-		return tx.Script(fmt.Sprintf("PRAGMA user_version = %d", len(db.steps)))
-	})
-}
+func (db *DB) Check() error { return db.file.Check() }
 
 // Prepared makes the record a sqlite.Querier.
-func (db *DB) Prepared(query string) (*sql.Stmt, error) {
-	if err := db.Check(); err != nil {
-		return nil, err
-	}
-	return db.file.Prepared(query)
-}
+func (db *DB) Prepared(query string) (*sql.Stmt, error) { return db.file.Prepared(query) }
 
 // Tx is a change to the record.
 type Tx struct{ tx *sqlite.Tx }
 
 // Write commits all that change did, or none of it.
 func (db *DB) Write(change func(*Tx) error) error {
-	if err := db.Check(); err != nil {
-		return err
-	}
 	var used []Usage
 	err := db.file.Write(func(inner *sqlite.Tx) error {
 		tx := &Tx{inner}
@@ -133,26 +69,11 @@ func (db *DB) Write(change func(*Tx) error) error {
 	if err != nil {
 		db.ledger.giveBack(used)
 	}
-	if sqlite.Damaged(err) {
-		return db.unusable(err)
-	}
 	return err
 }
 
 // Snapshot writes a consistent copy to a new file at path while she goes on living.
-func (db *DB) Snapshot(path string) error {
-	if err := db.Check(); err != nil {
-		return err
-	}
-	return db.copyTo(path)
-}
-
-func (db *DB) copyTo(path string) error {
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return err
-	}
-	return db.file.Script("VACUUM INTO ?", path)
-}
+func (db *DB) Snapshot(path string) error { return db.file.Snapshot(path) }
 
 // Flush moves the write-ahead log into the file and empties it. It reports
 // whether it could; a reader may be in the way.

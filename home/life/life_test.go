@@ -16,7 +16,7 @@ func TestMigrationIsAllOrNothing(t *testing.T) {
 	with := func(more ...string) (string, error) {
 		db := Open(path)
 		defer db.Close() //nolint:errcheck // it only read
-		db.steps = append(db.steps, more...)
+		db.file.Steps = append(db.file.Steps, more...)
 		messages, err := db.Conversation(Main, 0, 0, 10)
 		if err != nil {
 			return "", err

@@ -7,8 +7,8 @@ func (db *DB) Verify() error {
 	if err := db.Check(); err != nil {
 		return err
 	}
-	if err := sqlite.Verify(db.path); err != nil {
-		return db.unusable(err)
+	if err := sqlite.Verify(db.file.Path); err != nil {
+		return db.file.Unusable(err)
 	}
 	return nil
 }
