@@ -44,7 +44,7 @@ cross:
 dist: cross
 	$(RELEASE) $(GO) run ./cmd/dist $(TARGETS)
 
-# Installs the .deb and adds users, so it is for a throw-away Debian machine, as root. Needs git, rpm and unzip.
+# Installs the .deb and adds users, so it is for a throw-away Debian machine, as root. Needs git, minisign, rpm and unzip.
 check-dist:
 	@[ "$$ETERNEGO_THROWAWAY" = 1 ] || { echo "This installs a package and adds users; on a throw-away Debian machine, run it as root with ETERNEGO_THROWAWAY=1." >&2; exit 1; }
 	$(RELEASE) $(GO) test -tags real -vet=off -run '^TestDist' -count 1 -p 1 -timeout 40m -v $(TESTFLAGS) ./cmd/dist ./cmd/eternego

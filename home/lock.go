@@ -13,8 +13,9 @@ const daemonFile = "daemon.json"
 
 // Daemon is daemon.json: where the running daemon listens. Only the lock says whether one runs.
 type Daemon struct {
-	URL string `json:"url"`
-	PID int    `json:"pid"`
+	URL    string `json:"url"`
+	PID    int    `json:"pid"`
+	Listen string `json:"listen,omitempty"` // as its command line said, with the port that it got
 }
 
 // Daemon reads daemon.json, and is empty when there is none.

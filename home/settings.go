@@ -2,6 +2,7 @@ package home
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -19,9 +20,18 @@ type Settings struct {
 	Skin         string   `json:"skin,omitempty"`
 	AdminEnabled bool     `json:"admin_enabled,omitempty"`
 
+	Update Updates `json:"update,omitzero"`
+
 	AWS struct {
 		Secrets secrets.AWS `json:"secrets"`
 	} `json:"aws,omitzero"`
+}
+
+// Updates says where new releases come from.
+type Updates struct {
+	URL   string `json:"url"`
+	Key   string `json:"key"`             // the minisign public key that they are signed with
+	Every string `json:"every,omitempty"` // a duration, if the daemon is to look by itself
 }
 
 // Settings reads settings.json, which need not exist. With an error come the defaults.
@@ -53,8 +63,19 @@ func (r Root) Skin() Skin {
 	return skin
 }
 
-// SetSkin changes that one value in settings.json, and keeps the rest, comments too. A file that does not parse is left as it is.
-func (r Root) SetSkin(skin Skin) error {
+// SetSkin chooses the skin.
+func (r Root) SetSkin(skin Skin) error { return r.set("skin", skin.Name) }
+
+// SetUpdates says where releases come from. The zero value is nowhere.
+func (r Root) SetUpdates(from Updates) error { return r.set("update", from) }
+
+// set changes one value in settings.json, and keeps the rest, comments too. A file that does not parse is left as it is.
+func (r Root) set(key string, value any) error {
+	encoded, _ := json.Marshal(value) // settings encode
+	parsed, err := hujson.Parse(encoded)
+	if err != nil {
+		return err
+	}
 	text, err := r.ReadText(settingsFile)
 	if _, mistake := r.parseSettings(text); err != nil || mistake != nil {
 		return cmp.Or(err, mistake)
@@ -68,15 +89,15 @@ func (r Root) SetSkin(skin Skin) error {
 		object = new(hujson.Object)
 		file.Value = object
 	}
-	chosen, found := hujson.String(skin.Name), false
+	chosen, found := parsed.Value, false
 	for i, member := range object.Members {
-		if name, _ := member.Name.Value.(hujson.Literal); strings.EqualFold(name.String(), "skin") {
+		if name, _ := member.Name.Value.(hujson.Literal); strings.EqualFold(name.String(), key) {
 			object.Members[i].Value.Value, found = chosen, true
 		}
 	}
 	if !found { // first, since a comment after the last value belongs to that one
 		added := hujson.ObjectMember{
-			Name:  hujson.Value{BeforeExtra: hujson.Extra("\n  "), Value: hujson.String("skin")},
+			Name:  hujson.Value{BeforeExtra: hujson.Extra("\n  "), Value: hujson.String(key)},
 			Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: chosen},
 		}
 		object.Members = append([]hujson.ObjectMember{added}, object.Members...)

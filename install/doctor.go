@@ -25,7 +25,7 @@ func Examine(ctx context.Context, root home.Root, fix bool) []persona.Finding {
 		examineDisk(freeSpace(string(root.Folder))),
 		persona.Judged("settings", errors.Join(broken, root.Sources.Mistake()), "settings.json and .env can be used"),
 		examineSandbox(ctx),
-	}, examineService(root, fix))
+	}, examineService(root, fix), examineUpdates(root))
 }
 
 func examineDisk(free uint64, err error) persona.Finding {

@@ -171,6 +171,15 @@ func (s *Service) State() string {
 	return Stopped
 }
 
+// Runs reports whether the service runs that program, under any name.
+func (s *Service) Runs(program string) bool {
+	var j job
+	_ = s.root.ReadJSON(jobFile, &j) // without it, it names none
+	its, _ := os.Stat(j.Program)
+	this, err := os.Stat(program)
+	return err == nil && os.SameFile(its, this)
+}
+
 func (s *Service) installed() error {
 	switch text, ours := s.definition(); {
 	case ours:

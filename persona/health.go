@@ -110,6 +110,16 @@ func (p *Persona) noteHealth(event *cycle.Event) {
 	}
 }
 
+// Busy reports whether any persona is in a turn, or has a command running beside one.
+func (r *Roster) Busy() bool {
+	return slices.ContainsFunc(r.All(), func(p *Persona) bool {
+		p.health.mu.Lock()
+		working := len(p.health.working) > 0
+		p.health.mu.Unlock()
+		return working || len(p.Jobs()) > 0
+	})
+}
+
 // noteUptime writes down how the daemon has been until a time.
 func (r *Roster) noteUptime(was home.Condition, until time.Time) {
 	if r.Brief {

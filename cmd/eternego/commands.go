@@ -23,7 +23,7 @@ func commands() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.persona, "persona", "", "her name or id; not needed when there is only one")
 	root.PersistentFlags().StringVar(&c.root, "root", "", "the folder that eternego lives in (default $ETERNEGO_HOME, or ~/.eternego)")
 	_ = root.RegisterFlagCompletionFunc("persona", c.completeNames) // the flag is there
-	root.AddCommand(c.launchCommand(), c.daemon(), c.create(), c.restore(), c.recall(), c.config(), c.diary(), c.service())
+	root.AddCommand(c.launchCommand(), c.daemon(), c.create(), c.restore(), c.recall(), c.config(), c.diary(), c.service(), c.update())
 	root.AddCommand(c.feed())
 	root.AddCommand(c.chat(), c.prepare())
 	root.AddCommand(c.instructions())

@@ -84,7 +84,10 @@ func serve(ctx context.Context, root home.Root, listen string, verbose bool) err
 	}
 	roster.Watch()
 	reloadOnHangUp(ctx, roster, settings)
-	if err := root.Announce(home.Daemon{URL: url, PID: os.Getpid()}); err != nil {
+	if listen != "" {
+		listen = listener.Addr().String()
+	}
+	if err := root.Announce(home.Daemon{URL: url, PID: os.Getpid(), Listen: listen}); err != nil {
 		return errors.Join(err, roster.Close())
 	}
 	log.Info("the daemon started", "url", url, "version", version())
@@ -97,6 +100,7 @@ func serve(ctx context.Context, root home.Root, listen string, verbose bool) err
 	}
 	go roster.KeepTime(ctx)
 	go install.KeepOllama(ctx, roster)
+	go install.KeepUpdated(ctx, root, log, roster.Busy)
 	go shedMemory(ctx, roster.Listen())
 	return panel.Serve(ctx, listener, panel.Options{Roster: roster, Hosts: settings.Hosts, Version: version()})
 }

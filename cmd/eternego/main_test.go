@@ -13,11 +13,30 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"eternego/cycle/sandbox"
+	"eternego/home/sqlite"
 	"eternego/organs"
 	model "eternego/organs/organstest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"eternego": main}) }
+func TestMain(m *testing.M) {
+	release = os.Getenv("TEST_RELEASE")
+	testscript.Main(m, map[string]func(){"eternego": main, "upgrade": upgrade})
+}
+
+// upgrade FILE [SQL] is what a later release does to a database at its first use, and then after.
+func upgrade() {
+	db := sqlite.Open(os.Args[1])
+	version, err := sqlite.One(db, sqlite.Value[int], "PRAGMA user_version")
+	if err == nil {
+		err = db.Script("VACUUM INTO ?", fmt.Sprint(os.Args[1], ".before-", version+1))
+	}
+	if err == nil {
+		err = db.Script(fmt.Sprintf("PRAGMA user_version = %d; %s", version+1, strings.Join(os.Args[2:], " ")))
+	}
+	if err != nil {
+		panic(err)
+	}
+}
 
 // obliging does as a message says: "call TOOL ARGS" calls it, "prompt" recites the prompt, and anything else is echoed.
 // By night it keeps each line that starts with FACT.
@@ -45,6 +64,16 @@ func obliging(h model.Heard) model.Answer {
 	return model.Say("You said: " + said)
 }
 
+// newUser gives a script a home folder and a root of its own. $STANDINS holds a systemctl and a loginctl.
+func newUser(env *testscript.Env) error {
+	standIns, err := filepath.Abs("testdata/standins")
+	env.Setenv("STANDINS", standIns)
+	env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
+	env.Setenv("ETERNEGO_HOME", filepath.Join(env.WorkDir, "root"))
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	return err
+}
+
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
@@ -69,10 +98,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("MODEL", server.URL)
 			env.Setenv("LOCKED", lockedServer.URL)
 			env.Setenv("TAKEN", taken.Addr().String())
-			env.Setenv("HOME", filepath.Join(env.WorkDir, "user"))
-			env.Setenv("ETERNEGO_HOME", filepath.Join(env.WorkDir, "root"))
-			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			return newUser(env)
 		},
 		Condition: func(name string) (bool, error) { return name == "sandbox" && sandbox.Available(), nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -5,6 +5,8 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -110,6 +112,22 @@ func TestDistFromTheDeb(t *testing.T) {
 	if second := sums(); first != second {
 		t.Errorf("one build gave\n%s\nand another\n%s", first, second)
 	}
+}
+
+// Signed by minisign itself. The program that she starts with is the same source under an older version.
+func TestDistUpdatesFromALocalServer(t *testing.T) {
+	admin, user := throwAway(t)
+	keys := t.TempDir()
+	admin.run("make dist TARGETS=linux/" + runtime.GOARCH + "; minisign -G -W -p " + keys + "/pub -s " + keys + "/key; minisign -S -s " + keys + "/key -m bin/dist/SHA256SUMS")
+	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(admin.folder, "bin", "dist"))))
+	defer server.Close()
+	user.run("mkdir -p .local/bin")
+	admin.run("go build -ldflags '-X main.release=v0.0.0-old' -o " + user.folder + "/.local/bin/eternego ./cmd/eternego")
+	user.run(`eternego create Ada --provider openai-compatible --model scripted --url $MODEL; eternego chat --listen 127.0.0.1:0 <<< 'I keep bees'`)
+	user.run("eternego update from "+server.URL+" --key "+admin.run("tail -n 1 "+keys+"/pub")+"; eternego update", "eternego went from v0.0.0-old to v")
+	packed := admin.run("tar xOf bin/dist/eternego_*.tar.gz --wildcards '*/eternego' | sha256sum")
+	user.run(`sha256sum < /proc/$(sed -n 's/.*"pid": *//p' .eternego/daemon.json | tr -dc 0-9)/exe`, packed)
+	user.run("eternego update; eternego recall bees; ls -A .local/bin | wc -l", "there is nothing newer", "I keep bees", "\n1\n")
 }
 
 // Root builds, since Go's caches are root's. The clone is gone before she is born.

@@ -22,7 +22,7 @@ func (c *cli) checkRemote(cmd *cobra.Command, _ []string) error {
 		return nil
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
 		return failure{errors.New("ETERNEGO_URL is not a URL; write it like https://ada.example or http://127.0.0.1:5370")}
-	case first == "daemon" || first == "service":
+	case first == "daemon" || first == "service" || first == "update":
 		return failure{fmt.Errorf("`eternego %s` acts only on this machine, and ETERNEGO_URL names %s; run it there, or unset ETERNEGO_URL", name, address.Redacted())}
 	case c.root != "":
 		return failure{fmt.Errorf("--root names a folder here, and ETERNEGO_URL a daemon at %s; leave one out", address.Redacted())}

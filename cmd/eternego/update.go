@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"eternego/home"
+	"eternego/home/disk"
+	"eternego/install"
+)
+
+// probation is how long a new daemon must stay up.
+const probation = 5 * time.Second
+
+func (c *cli) update() *cobra.Command {
+	var check, scheduled bool
+	cmd := c.rootCommand("update", "Take a newer release from the address that you have set", 0, func(ctx context.Context, root home.Root, _ []string) error {
+		ctx, done := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer done()
+		self, err := os.Executable()
+		if err == nil {
+			self, err = filepath.EvalSymlinks(self)
+		}
+		if err != nil {
+			return err
+		}
+		u := &install.Update{
+			Root: root, Program: self, Version: version(), Scheduled: scheduled, Progress: steps(), Rehearse: rehearse,
+			Running: func(ctx context.Context) install.Daemon { return daemonOf(ctx, root, self) },
+		}
+		do := u.Run
+		if check {
+			do = u.Check
+		}
+		outcome, err := do(ctx)
+		if err != nil {
+			return err
+		}
+		return c.print(outcome, func() { say("%s", told(outcome)) })
+	})
+	cmd.Flags().BoolVar(&check, "check", false, "only say whether there is one")
+	cmd.Flags().BoolVar(&scheduled, "scheduled", false, "pass over a release that did not come up before")
+	_ = cmd.Flags().MarkHidden("scheduled") // the flag is there
+	cmd.AddCommand(c.updateFrom(),
+		c.rootCommand("off", "Forget the address, so that none is contacted", 0, func(_ context.Context, root home.Root, _ []string) error {
+			if err := root.SetUpdates(home.Updates{}); err != nil {
+				return err
+			}
+			return c.updateStatus(root)
+		}),
+		c.rootCommand("status", "Say where releases come from, and what came of the last update", 0, func(_ context.Context, root home.Root, _ []string) error {
+			return c.updateStatus(root)
+		}))
+	return cmd
+}
+
+// rootCommand returns a command that works on this machine's root, and not through the daemon.
+func (c *cli) rootCommand(use, short string, args int, do func(context.Context, home.Root, []string) error) *cobra.Command {
+	return command(use, short, args, args, func(ctx context.Context, args []string) error {
+		root, err := c.findRoot()
+		if err != nil {
+			return err
+		}
+		return do(ctx, root, args)
+	})
+}
+
+func (c *cli) updateFrom() *cobra.Command {
+	var from home.Updates
+	cmd := c.rootCommand("from URL --key KEY", "Say where releases come from, and who signs them", 1, func(_ context.Context, root home.Root, args []string) error {
+		if file, err := os.ReadFile(from.Key); err == nil {
+			from.Key = disk.Text(file)
+		}
+		from.URL = args[0]
+		if err := install.UpdateFrom(root, from); err != nil {
+			return err
+		}
+		return c.updateStatus(root)
+	})
+	cmd.Flags().StringVar(&from.Key, "key", "", "the publisher's minisign public key, or its file")
+	cmd.Flags().StringVar(&from.Every, "every", "", "have the daemon update by itself this often, such as 24h")
+	_ = cmd.MarkFlagRequired("key") // the flag is there
+	return cmd
+}
+
+func (c *cli) updateStatus(root home.Root) error {
+	settings, err := root.Settings()
+	if err != nil {
+		return err
+	}
+	from, last := settings.Update, install.LastUpdate(root)
+	return c.print(map[string]any{"version": version(), "from": from, "last": last}, func() {
+		switch {
+		case from.URL == "":
+			say("No address for updates is set, and none is contacted.")
+		case from.Every == "":
+			say("Releases come from %s, when you run `eternego update`.", from.URL)
+		default:
+			say("Releases come from %s; the daemon looks every %s.", from.URL, from.Every)
+		}
+		if !last.Time.IsZero() {
+			say("%s: %s", last.Time.Local().Format("2006-01-02 15:04"), told(last))
+		}
+	})
+}
+
+func told(o install.Outcome) string {
+	switch o.State {
+	case install.Available:
+		return o.Offered + " is there, and you have " + o.Had + "; `eternego update` takes it."
+	case install.Updated:
+		return "eternego went from " + o.Had + " to " + o.Offered + "."
+	case install.Failed:
+		return "The update failed: " + o.Cause + "."
+	}
+	return "You have " + o.Had + ", and there is nothing newer."
+}
+
+// steps tells of each step once.
+func steps() install.Progress {
+	var last string
+	return func(step string, _, _ int64) {
+		if step != last {
+			tell("%s…", step)
+		}
+		last = step
+	}
+}
+
+// restartable is a daemon that can be started again as it was: by the service, or else detached.
+type restartable struct {
+	root    home.Root
+	service *install.Service
+	listen  string
+	started *os.Process
+}
+
+func daemonOf(ctx context.Context, root home.Root, program string) install.Daemon {
+	if s, err := install.NewService(root); err == nil && s.State() == install.Running {
+		if !s.Runs(program) {
+			warn("the service runs another copy of eternego, which stays as it is; `eternego service install` has it run this one")
+			return nil
+		}
+		return &restartable{root: root, service: s}
+	}
+	if _, up := running(ctx, root); up {
+		return &restartable{root: root, listen: root.Daemon().Listen}
+	}
+	return nil
+}
+
+func (d *restartable) Stop(ctx context.Context) error {
+	if d.service != nil {
+		askToStop(ctx, d.root, d.service)
+		if err := d.service.Stop(); err != nil {
+			return err
+		}
+	}
+	err := stopDaemon(ctx, d.root)
+	if d.started != nil { // it may hang without ever having answered
+		_ = d.started.Kill()
+		return nil
+	}
+	return err
+}
+
+func (d *restartable) Start(ctx context.Context, program string) error {
+	if err := d.come(ctx, program); err != nil {
+		return err
+	}
+	first := d.root.Daemon()
+	time.Sleep(probation)
+	if daemon, up := running(ctx, d.root); !up || d.root.Daemon() != first || daemon.Get(ctx, "/api/personas", nil) != nil {
+		return errors.New("it started and did not stay up; `eternego service logs` may say why")
+	}
+	return nil
+}
+
+func (d *restartable) come(ctx context.Context, program string) (err error) {
+	if d.service != nil {
+		return startService(ctx, d.root, d.service)
+	}
+	var failed <-chan error
+	if d.started, failed, err = install.DetachAs(program, d.root, d.listen); err == nil {
+		_, err = awaitDaemon(ctx, d.root, failed)
+	}
+	return err
+}
+
+func rehearse(ctx context.Context, program string) error {
+	folder, err := os.MkdirTemp("", "eternego-update-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder) //nolint:errcheck // it is in the system's temporary folder
+	root, err := home.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	stage := &restartable{root: root, listen: "127.0.0.1:0"}
+	return errors.Join(stage.come(ctx, program), stage.Stop(context.WithoutCancel(ctx)))
+}

@@ -1,0 +1,78 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/exec"
+	"time"
+
+	"eternego/home"
+	"eternego/persona"
+)
+
+// patience is how long an update that is due waits for everyone to be at rest.
+const patience = 6 * time.Hour
+
+// KeepUpdated starts an update whenever the person's schedule has one due, until ctx ends.
+func KeepUpdated(ctx context.Context, root home.Root, log *slog.Logger, busy func() bool) {
+	keepUpdated(ctx, root, busy, func() {
+		if err := updateApart(root); err != nil {
+			log.Warn("the scheduled update failed", "cause", err, "outcome", LastUpdate(root).Cause)
+		}
+	})
+}
+
+// keepUpdated looks at the clock each minute, since a timer does not count the time that the machine sleeps.
+func keepUpdated(ctx context.Context, root home.Root, busy func() bool, update func()) {
+	ticker := time.NewTicker(time.Minute)
+	defer ticker.Stop()
+	var tried time.Time // an update that cannot write down its outcome is not tried every minute
+	for waited := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		settings, _ := root.Settings() // a broken file names no source
+		from, err := sourceOf(settings.Update)
+		switch {
+		case err != nil || from.every == 0 || time.Since(tried).Abs() < from.every || time.Since(LastUpdate(root).Time).Abs() < from.every:
+		case waited < patience && busy():
+			waited += time.Minute
+		default:
+			waited, tried = 0, time.Now().Round(0)
+			update()
+		}
+	}
+}
+
+// updateApart runs the update in a process that outlives this daemon, since it must see the next one come up.
+func updateApart(root home.Root) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	words := []string{self, "update", "--scheduled", "--root", string(root.Folder)}
+	if s, err := NewService(root); err == nil && s.State() == Running {
+		if _, is := s.manager.(systemd); is { // it ends every process of a service that stops
+			words = append([]string{"systemd-run", "--user", "--scope", "--collect", "--quiet", "--"}, words...)
+		}
+	}
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Env, cmd.SysProcAttr = append(cmd.Environ(), "ETERNEGO_URL="), detached()
+	return cmd.Run()
+}
+
+func examineUpdates(root home.Root) []persona.Finding {
+	settings, _ := root.Settings() // a broken file has a finding of its own
+	from, err := sourceOf(settings.Update)
+	if errors.Is(err, ErrNoSource) {
+		return nil
+	}
+	if last := LastUpdate(root); err == nil && last.State == Failed {
+		return []persona.Finding{persona.Found("update", persona.Noted, "the last one failed: "+last.Cause)}
+	}
+	return []persona.Finding{persona.Judged("update", err, "releases come from "+from.url)}
+}

@@ -1,0 +1,63 @@
+package install
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"aead.dev/minisign"
+
+	"eternego/home"
+)
+
+func TestTheScheduleWaitsForAnAddressAndForRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		root, err := home.OpenRoot(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		key, _, _ := minisign.GenerateKey(rand.Reader)
+		from := func(every string) {
+			if err := UpdateFrom(root, home.Updates{URL: "https://releases.invalid", Key: key.String(), Every: every}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var busy atomic.Bool
+		var hours []int
+		began := time.Now()
+		ctx, stop := context.WithCancel(t.Context())
+		go keepUpdated(ctx, root, busy.Load, func() { hours = append(hours, int(time.Since(began).Hours())) })
+		pass := func(n time.Duration) { time.Sleep(n * time.Hour); synctest.Wait() }
+		pass(10)
+		from("")
+		pass(10)
+		from("10h")
+		pass(15)
+		busy.Store(true)
+		pass(7)
+		busy.Store(false)
+		pass(9)
+		busy.Store(true)
+		pass(9)
+		stop()
+		synctest.Wait()
+		if want := []int{20, 30, 42, 58}; !slices.Equal(hours, want) {
+			t.Errorf("updates began in hours %v, want %v", hours, want)
+		}
+	})
+}
+
+func TestVersionsAreInOrder(t *testing.T) {
+	order := []string{"dev", "v0.0.0-20260304050608-0123456789ab", "v0.0.0+20260304050608.gffff", "v0.0.0+20260305000000.g0000", "v1.2.0-rc1", "v1.2.0", "v1.2.0+20260401000000.gabc", "v1.10.0"}
+	for i, a := range order {
+		for j, b := range order {
+			if newer(a, b) != (i > j) {
+				t.Errorf("newer(%s, %s) = %v", a, b, i <= j)
+			}
+		}
+	}
+}
