@@ -18,15 +18,16 @@ func TestEveryFormatEverWrittenOpensWhole(t *testing.T) {
 	if len(roots) == 0 {
 		t.Fatal("no frozen root was found")
 	}
-	for _, frozen := range roots {
+	for i, frozen := range roots {
 		t.Run(filepath.Base(frozen)+"/home", func(t *testing.T) {
 			w := personatest.Empty(t, diligent, func(o *persona.Options) { must(t, os.CopyFS(string(o.Root.Folder), os.DirFS(frozen))) })
 			p, err := w.Roster.Find("Ada")
 			must(t, err)
 			want(t, "status", p.Status().Status, home.Hibernate)
 			must(t, p.SetStatus(home.Active))
-			wantFrozenAda(w, p)
-			wantUpgradeCopyToExpire(w)
+			if wantFrozenAda(w, p, i+1); i < len(roots)-1 {
+				wantUpgradeCopyToExpire(w)
+			}
 		})
 		t.Run(filepath.Base(frozen)+"/diary", func(t *testing.T) {
 			phrase, err := os.ReadFile(filepath.Join(frozen, "phrase.txt"))
@@ -35,7 +36,7 @@ func TestEveryFormatEverWrittenOpensWhole(t *testing.T) {
 			w := personatest.Empty(t, diligent)
 			restored, err := w.Roster.Restore(t.Context(), persona.Return{Path: folders[0], Phrase: string(phrase)})
 			must(t, err)
-			wantFrozenAda(w, restored.Persona)
+			wantFrozenAda(w, restored.Persona, i+1)
 		})
 	}
 }
@@ -50,9 +51,13 @@ func wantUpgradeCopyToExpire(w *personatest.World) {
 	want(w.T, "the copy is there after two weeks", exists(copies[0]), false)
 }
 
-func wantFrozenAda(w *personatest.World, p *persona.Persona) {
+func wantFrozenAda(w *personatest.World, p *persona.Persona, format int) {
 	t := w.T
-	w.Become(p)
+	if w.Become(p); format >= 2 {
+		entries, err := w.Home.Life.ToCome(1)
+		must(t, err)
+		want(t, "her reminder", entries[0].Text, "Feed the bees")
+	}
 	want(t, "her words", w.Said(), []string{"Noted.", "Done.", "Noted.", "Good morning."})
 	want(t, "her media", w.File("media/hum.txt"), strings.Repeat("hum ", 20000))
 	grants, err := w.Grants()
