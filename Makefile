@@ -7,7 +7,7 @@ TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 # The same for cross, dist and check-dist, so that they compile nothing twice.
 RELEASE := CGO_ENABLED=0 GOFLAGS='-trimpath -buildvcs=false' GOAMD64=v1 GOARM64=v8.0
 
-.PHONY: run build check lint test check-real types cross dist check-dist bench eval
+.PHONY: run build prepare dev check fix lint test check-real types cross dist check-dist bench eval
 
 # Build eternego, start the daemon and open the panel.
 run: build
@@ -16,15 +16,32 @@ run: build
 build:
 	$(GO) build -o bin/ ./cmd/eternego
 
-# Needs only Go and make. TESTFLAGS=-short leaves out the longest tests.
+# Fetches and builds all that check needs, and has git check the format of each commit. It can be run at any time.
+prepare: build
+	git config core.hooksPath .ci/hooks
+	$(LINT) version
+	$(GO) vet -tags real ./...
+
+# A chat with what is in this folder, on a root and a daemon of its own. CREATE holds flags for her creation.
+dev: export ETERNEGO_HOME = $(CURDIR)/.dev
+dev: export ETERNEGO_URL =
+dev: build
+	@bin/eternego daemon stop
+	@[ -n "$$(ls .dev/personas 2>/dev/null)" ] || bin/eternego create Ada $(CREATE)
+	@trap 'bin/eternego daemon stop' EXIT; bin/eternego chat --listen 127.0.0.1:0
+
+# Needs only Go and make. TESTFLAGS= adds the longest tests.
 check: lint test
+
+fix:
+	$(LINT) run --fix
 
 lint:
 	$(GO) vet -tags real ./...
 	$(LINT) run
 
 test:
-	$(GO) test -timeout 40m $(TESTFLAGS) ./...
+	$(GO) test -timeout 40m $(if $(filter undefined,$(origin TESTFLAGS)),-short,$(TESTFLAGS)) ./...
 
 # The panel in Chromium, and the providers and the main job on real model servers. It fetches what is missing into .tools/.
 check-real: build

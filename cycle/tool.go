@@ -117,6 +117,11 @@ func (t *Tool) If(usable func(*home.Config) bool) *Tool {
 	return t
 }
 
+// Call checks args, which are JSON, and runs the tool. It needs no turn, only as much of a Scope as the tool uses.
+func (t *Tool) Call(ctx context.Context, scope *Scope, args string) (string, error) {
+	return t.run(ctx, scope, json.RawMessage(args))
+}
+
 func (t *Tool) hers(settings *home.Config) bool {
 	return (settings.Toolset == nil || slices.Contains(settings.Toolset, t.Name)) && (t.Usable == nil || t.Usable(settings))
 }
