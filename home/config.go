@@ -75,6 +75,7 @@ type Config struct {
 	Evolution Evolution `json:"skill_evolution,omitzero"`
 
 	Channels []Channel `json:"channels,omitempty" set:"-"`
+	Plugins  []string  `json:"plugins,omitempty" set:"-"` // the ids of those that she is allowed
 
 	DiaryCopy      string `json:"diary_copy,omitempty"` // a second folder that receives her diary
 	DiaryWorkspace bool   `json:"diary_workspace,omitempty"`

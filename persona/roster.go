@@ -14,6 +14,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/cycle/gate"
+	"eternego/cycle/plugins"
 	"eternego/cycle/tools"
 	"eternego/home"
 	"eternego/home/python"
@@ -44,6 +45,7 @@ type Options struct {
 // Roster is every persona of a root.
 type Roster struct {
 	Options
+	Plugins  *plugins.Shelf
 	tools    []*cycle.Tool
 	skills   *meanings.Library
 	events   broadcast
@@ -67,6 +69,7 @@ func Open(options Options) (*Roster, error) {
 		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
 	}
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
+	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
@@ -156,6 +159,7 @@ func (r *Roster) Close() error {
 	for _, p := range r.All() {
 		err = errors.Join(err, p.close())
 	}
+	r.Plugins.Close()
 	r.noteUptime(home.Running, time.Now())
 	r.events.close()
 	return err

@@ -94,7 +94,7 @@ func savedWithHer(name string) bool {
 func ownKey(variable string) bool {
 	service, isAPIKey := strings.CutSuffix(variable, "_API_KEY")
 	first, _, _ := strings.Cut(variable, "_")
-	return isAPIKey && isService(service) || first == "PROVIDERS" || first == "CHANNELS" ||
+	return isAPIKey && isService(service) || first == "PROVIDERS" || first == "CHANNELS" || first == "PLUGINS" ||
 		slices.ContainsFunc([]string{"_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "ETERNEGO_TOKEN"},
 			func(part string) bool { return strings.Contains(variable, part) })
 }
