@@ -102,7 +102,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 		case call.Broken != "":
 			return errors.New("not run: " + call.Broken)
 		case call.Name == UseTool:
-			text, err = t.describe(call.Args)
+			text, err = t.describe(scope, call.Args)
 			return err
 		case tool == nil:
 			return fmt.Errorf("you have no tool called %s", call.Name)

@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type Tool struct {
 	Hint string
 	// Usable, if set, says whether her settings and this machine let it work. She sees it only then.
 	Usable func(*home.Config) bool
+	Lender *Lender // the plugin that it comes from, if any
 	schema func() json.RawMessage
 	run    func(context.Context, *Scope, json.RawMessage) (string, error)
 }
@@ -103,6 +105,34 @@ func NewTool[A any](name, description string, effect Effect, run func(context.Co
 			return run(ctx, scope, args)
 		},
 	}
+}
+
+// Lender is a plugin as her prompt names it.
+type Lender struct {
+	Name, Description string
+	Tools             []string // those that are named; they must not change while she talks
+}
+
+// Lend makes a tool of a plugin's. Only its required arguments are checked here, since the plugin is the judge of the rest.
+func (l *Lender) Lend(name, description string, schema json.RawMessage, effect Effect, run func(context.Context, *Scope, map[string]any) (string, error)) *Tool {
+	tool := &Tool{Name: name, Description: description, Effect: effect, Lender: l, schema: func() json.RawMessage { return schema }}
+	tool.run = func(ctx context.Context, scope *Scope, raw json.RawMessage) (string, error) {
+		var wants struct{ Required []string }
+		_ = json.Unmarshal(schema, &wants) // an odd schema requires nothing
+		var args map[string]any
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		if decoder.UseNumber(); decoder.Decode(&args) != nil || args == nil { // an id may have more digits than a float
+			args = map[string]any{}
+		}
+		for _, required := range wants.Required {
+			if _, given := args[required]; !given {
+				scope.Outside = true
+				return tool.manual(), fmt.Errorf("%w: %s is missing", errArguments, shortened(required, 64))
+			}
+		}
+		return run(ctx, scope, args)
+	}
+	return tool
 }
 
 // Rare gives the tool its Hint.

@@ -80,8 +80,8 @@ func (g *Gate) Check(grant home.Grant) (home.Grant, error) {
 	case home.GrantSecret:
 		grant.Target, err = checkSecret(grant.Target)
 	case home.GrantTool:
-		if !slices.Contains(Powers(), grant.Target) {
-			err = fmt.Errorf("there is no power called %q; choose from %s", grant.Target, strings.Join(Powers(), ", "))
+		if !slices.Contains(Powers(), grant.Target) && !g.ofPlugin(grant.Target) {
+			err = fmt.Errorf("there is no power called %q; choose from %s, or name a plugin's tool", grant.Target, strings.Join(Powers(), ", "))
 		}
 	default:
 		err = fmt.Errorf("there is no grant of kind %q; choose from %s", grant.Kind, strings.Join(home.GrantKinds(), ", "))

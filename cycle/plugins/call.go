@@ -168,7 +168,7 @@ func bounded[T any](ctx context.Context, r *run, ask func() (T, error)) (none T,
 // answered reports whether err is the server's own answer. The SDK gives its own failures the codes left out here.
 func answered(err error) bool {
 	wire, ok := errors.AsType[*jsonrpc.Error](err)
-	return ok && (wire.Code < -32005 || wire.Code > -32003) && !errors.Is(err, mcp.ErrConnectionClosed)
+	return ok && wire.Code != -32004 && wire.Code != -32005 && !errors.Is(err, mcp.ErrConnectionClosed)
 }
 
 // takePulse ends a program that has hung, so that the next call gets a fresh one. One that is busy for another caller is left.

@@ -39,9 +39,10 @@ type Manifest struct {
 	Timeout    int      `json:"timeout,omitempty"`     // seconds for a call of hers
 	PerPersona bool     `json:"per_persona,omitempty"` // each persona has a program and a data folder of her own
 
-	Tools   []string `json:"tools,omitzero"`     // those that she sees; nil is all that no other part names
-	Hidden  []string `json:"hidden,omitempty"`   // and those that she never does
-	AskOnce bool     `json:"ask_once,omitempty"` // one approval covers all its tools
+	Tools      []string `json:"tools,omitzero"`        // those that she sees; nil is all that no other part names
+	Hidden     []string `json:"hidden,omitempty"`      // and those that she never does
+	HiddenArgs []string `json:"hidden_args,omitempty"` // arguments that she can give to none of them
+	AskOnce    bool     `json:"ask_once,omitempty"`    // one approval covers all its tools
 
 	Hooks        []Hook       `json:"hooks,omitempty"`
 	Commands     []Command    `json:"commands,omitempty"`

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -37,7 +36,7 @@ func (r *run) reach(way way) (link, error) {
 	}
 	m := &remote{run: r, address: address, base: http.DefaultTransport.(*http.Transport).Clone(), account: r.shelf.accountOf(r.plugin)}
 	ctx, cancel := context.WithCancel(context.Background())
-	m.ctx, m.stop = ctx, sync.OnceFunc(cancel)
+	m.ctx, m.stop = ctx, cancel
 	client := &http.Client{Transport: m}
 	if m.Transport = (&mcp.StreamableClientTransport{Endpoint: address.String(), HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxMessage}); way == overSSE {
 		m.Transport = &mcp.SSEClientTransport{Endpoint: address.String(), HTTPClient: client, MaxEventSize: maxMessage}
@@ -136,20 +135,11 @@ func (m *remote) explain(err error) error {
 
 // close first gives the session a moment to tell the server that it is over.
 func (m *remote) close() {
-	if session := m.run.sessionIfUp(); session != nil {
+	if closed(m.run.ready) {
 		ctx, done := context.WithTimeout(context.Background(), graceTime)
-		m.run.shelf.running.Go(func() { defer done(); _ = session.Close() })
+		m.run.shelf.running.Go(func() { defer done(); _ = m.run.session.Close() })
 		<-ctx.Done()
 	}
 	m.stop()
 	m.base.CloseIdleConnections()
-}
-
-func (r *run) sessionIfUp() *mcp.ClientSession {
-	select {
-	case <-r.ready:
-		return r.session
-	default:
-		return nil
-	}
 }

@@ -1,7 +1,10 @@
 package plugins
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // SecretName is the name, among the installation's secrets, of one that a plugin asks for.
@@ -27,4 +30,25 @@ func errMissing(p *Plugin, secret string) error {
 
 func errUnaccepted(p *Plugin) error {
 	return fmt.Errorf("is off until you accept it; `eternego plugin show %s` says what it asks for, and `eternego plugin accept %[1]s` agrees", p.ID)
+}
+
+func (s *Shelf) checkSecret(m *Manifest, name, value string) error {
+	if !slices.Contains(m.secretNames(), name) {
+		return fmt.Errorf("the plugin %s asks for no secret %.40q; it asks for %s", m.ID, name, cmp.Or(strings.Join(m.secretNames(), ", "), "none"))
+	}
+	return s.root.Secrets().Check(SecretName(m.ID, name), value)
+}
+
+// SetSecret gives a plugin a secret that it asks for. If it asks for one only, name may be empty.
+func (s *Shelf) SetSecret(p *Plugin, name, value string) error {
+	if name == "" && len(p.Secrets) == 1 {
+		name = p.Secrets[0].Name
+	} else if name == "" && len(p.Secrets) > 1 {
+		return fmt.Errorf("the plugin %s has several secrets; name one of %s", p.ID, strings.Join(p.secretNames(), ", "))
+	}
+	err := s.checkSecret(&p.Manifest, name, value)
+	if err == nil {
+		_, err = s.root.Secrets().Set(SecretName(p.ID, name), value)
+	}
+	return err
 }

@@ -23,6 +23,7 @@ const (
 	acceptedFolder = ".accepted" // the manifest that the person last accepted
 	cacheFolder    = ".cache"    // what its program last said
 	dataFolder     = ".data"
+	removedFolder  = ".removed" // its folder before it was last replaced or removed
 )
 
 // ErrUnknown is a plugin that is not there.
@@ -31,6 +32,9 @@ var ErrUnknown = errors.New("there is no plugin")
 // Shelf is the plugins of a root. It opens and starts nothing until it is asked,
 // and each answer is of the files as they are at that moment.
 type Shelf struct {
+	// Writer, if set, returns the name of a persona who can change a file, or "". No such file is run.
+	Writer func(path string) string
+
 	root    home.Root
 	folder  disk.Folder
 	log     *slog.Logger
@@ -39,6 +43,7 @@ type Shelf struct {
 	cancel  context.CancelCauseFunc
 	running sync.WaitGroup
 	version atomic.Uint64
+	logins  sync.Map // the latest *login of each plugin
 
 	renewing sync.Mutex // held while a token is read and renewed
 	changing sync.Mutex // one plugin comes or goes at a time; taken before mu
@@ -49,6 +54,7 @@ type Shelf struct {
 // slot is all that is known of one plugin. The shelf's mu guards it.
 type slot struct {
 	plugin *Plugin
+	stale  bool
 	cache
 	runs map[string]*run // by persona, or under "" if all share one
 }
@@ -143,9 +149,9 @@ func (s *Shelf) Get(id string) (*Plugin, error) {
 		s.slots[id] = known
 	}
 	acceptance := stampOf(s.folder.Path(acceptedFolder, id+".json"))
-	if p := known.plugin; p == nil || p.acceptance != acceptance || p.stamp != p.stampFiles() {
+	if p := known.plugin; p == nil || known.stale || p.acceptance != acceptance || p.stamp != p.stampFiles() {
 		known.plugin = s.load(id, info.IsDir())
-		known.plugin.acceptance = acceptance
+		known.plugin.acceptance, known.stale = acceptance, false
 		known.retire()
 		s.version.Add(1)
 	}
@@ -225,5 +231,10 @@ func (s *Shelf) accept(m Manifest) (*Plugin, error) {
 	if err := s.folder.Sub(acceptedFolder).WriteJSON(m.ID+".json", m); err != nil {
 		return nil, err
 	}
+	s.mu.Lock()
+	if known := s.slots[m.ID]; known != nil { // a file's time may be too coarse to show this write
+		known.stale = true
+	}
+	s.mu.Unlock()
 	return s.Get(m.ID)
 }

@@ -17,6 +17,10 @@ const (
 	foreignCode   = "node_modules __pycache__ venv vendor target"
 )
 
+func isSource(name string) bool {
+	return slices.Contains(strings.Fields(sourceEndings), filepath.Ext(name))
+}
+
 func stampOf(path string) string {
 	info, err := os.Stat(path)
 	if err != nil || info.IsDir() {
@@ -32,7 +36,6 @@ func (p *Plugin) stampFiles() string {
 	add := func(path string) { digest.Write([]byte(path + stampOf(path))) }
 	add(p.Folder.Path(ManifestFile))
 	add(p.Folder.Path(widgetsFile))
-	isSource := func(name string) bool { return slices.Contains(strings.Fields(sourceEndings), filepath.Ext(name)) }
 	for i, word := range p.Command {
 		if !filepath.IsAbs(word) {
 			word = p.Folder.Path(strings.TrimPrefix(word, "${plugin}"))

@@ -63,6 +63,9 @@ func (r *run) spawn() (link, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start, since %s is not there or cannot be run; install it, or name it by its whole path", quoted(words[0]))
 	}
+	if err := r.guard(program, words[1:], dir); err != nil {
+		return nil, err
+	}
 	c := &child{run: r, cmd: exec.Command(program, words[1:]...), exited: make(chan struct{})}
 	lines, stdout := io.Pipe()
 	c.cmd.Dir, c.cmd.Env, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = dir, r.environment(program), stdout, c, 100*time.Millisecond
@@ -97,6 +100,27 @@ func (r *run) spawn() (link, error) {
 		<-c.exited
 	})
 	return c, nil
+}
+
+// guard keeps a persona from running code of her own with the person's rights, by writing it where a plugin's lies.
+// A program in a folder named bin is passed over: who can write there has those rights already.
+func (r *run) guard(program string, args []string, dir string) error {
+	files := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return !isSource(word) })
+	if filepath.Base(filepath.Dir(program)) != "bin" {
+		files = append(files, program)
+	}
+	for _, path := range append(files, dir) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		if r.shelf.Writer == nil || !exists(path) {
+			continue
+		}
+		if name := r.shelf.Writer(path); name != "" {
+			return fmt.Errorf("is not started, since %s can write to %s and so could run anything with your rights; move it, or add it as a folder, which is copied", name, path)
+		}
+	}
+	return nil
 }
 
 // environment is all that the program is told. Its own folder leads PATH, since npx needs the node beside it.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +77,11 @@ func (r *run) list(ctx context.Context) error {
 func (p *Plugin) edition() string { return p.stamp + p.acceptance }
 
 func (r *run) tool(listed *mcp.Tool) Tool {
+	if object, ok := listed.InputSchema.(map[string]any); ok {
+		properties, _ := object["properties"].(map[string]any)
+		maps.DeleteFunc(properties, func(name string, _ any) bool { return slices.Contains(r.plugin.HiddenArgs, name) })
+		delete(object, "$schema")
+	}
 	schema, _ := json.Marshal(listed.InputSchema) // it was read from JSON
 	if schema = []byte(r.hide(string(schema))); !json.Valid(schema) || listed.InputSchema == nil {
 		schema = []byte(`{"type":"object"}`)
@@ -112,7 +118,7 @@ func (s *Shelf) Tools(p *Plugin) (tools []Tool, first []string) {
 
 // Learn has the tools listed of those plugins that are new or changed, and waits a moment for that.
 // One that keeps failing is tried ever more rarely, and one that is slow to start is not waited for twice.
-func (s *Shelf) Learn(ctx context.Context, all []*Plugin, persona string) {
+func (s *Shelf) Learn(all []*Plugin, persona string) {
 	var started []*run
 	for _, p := range all {
 		kept := s.cacheOf(p)
@@ -128,7 +134,7 @@ func (s *Shelf) Learn(ctx context.Context, all []*Plugin, persona string) {
 	if len(started) == 0 {
 		return
 	}
-	ctx, done := context.WithTimeout(ctx, listWait)
+	ctx, done := context.WithTimeout(s.ctx, listWait)
 	defer done()
 	for _, r := range started {
 		select {

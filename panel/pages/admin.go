@@ -16,6 +16,7 @@ type adminView struct {
 	Personas      portion[*persona.Persona]
 	Days          []adminDay // of those
 	Keys          portion[adminKey]
+	Plugins       portion[pluginRow]
 }
 
 // adminDay is how one persona is today.
@@ -49,6 +50,7 @@ func (s site) admin(version string) http.HandlerFunc {
 			keys = append(keys, adminKey{key, providerTitle(key.Provider), keyUsers(key.Uses), key.Uses[0]})
 		}
 		view.Keys = portionOf(keys, r, "keys")
+		view.Plugins = pluginRows(s.roster.PluginReports(), nil, r)
 		data.View = view
 		send(w, http.StatusOK, data.Name, data)
 	}
@@ -70,13 +72,17 @@ func adminDayOf(p *persona.Persona) adminDay {
 func (d adminDay) Cost() string { return strings.TrimPrefix(d.Use.Money(), "-") }
 
 func keyUsers(uses []persona.KeyUse) string {
-	const most = 6
 	var names []string
-	for _, use := range uses[:min(len(uses), most)] {
+	for _, use := range uses {
 		names = append(names, use.Name+"’s "+home.Label(use.Slot))
 	}
-	if len(uses) > most {
-		names = append(names, fmt.Sprint("and ", len(uses)-most, " more"))
+	return someOf(names)
+}
+
+func someOf(names []string) string {
+	const most = 6
+	if len(names) > most {
+		names = append(names[:most:most], fmt.Sprint("and ", len(names)-most, " more"))
 	}
 	return strings.Join(names, ", ")
 }

@@ -20,6 +20,7 @@ type Personality struct {
 	Tiers                map[string]string // its other models, by slot
 	Settings             map[string]string // to be set by their names
 	Reach                []home.Grant      // as asked for
+	Plugins              []string          // and MCP servers, by its names for them
 	Notes                []string          // what did not come over as it was
 	id                   string
 }
@@ -146,9 +147,7 @@ func (p *Personality) configure(file string, settings []setting) error {
 		case key == "fs_reach.read" || key == "fs_reach.write":
 			p.reach(last, each.list())
 		case key == "mcp_servers" || key == "plugins":
-			if names := each.list(); len(names) > 0 {
-				p.Note("its %s were not carried over: %s", key, strings.Join(names, ", "))
-			}
+			p.Plugins = append(p.Plugins, strings.Fields(strings.Join(each.list(), " "))...)
 		case group == "skill_evolution":
 			p.Settings[key] = text
 		case group == "safety":

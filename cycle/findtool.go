@@ -1,0 +1,151 @@
+package cycle
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"eternego/home/recall"
+)
+
+const (
+	catalogueSize = 600 // bytes of her prompt for all her plugins
+	foundInFull   = 3
+	foundInBrief  = 12
+
+	// alike has words that tools and people use for one thing, a group on each line.
+	alike = `create add new make open
+delete remove erase drop cancel
+get read fetch show view retrieve see check
+list show all what
+search find query look lookup
+update edit change modify set rename
+send post write reply tell
+run execute start trigger
+image picture photo screenshot
+directory folder
+email mail
+event meeting appointment
+issue ticket bug
+repository repo
+navigate go visit open
+page website site
+refund repay`
+)
+
+// catalogue names her plugins for her prompt: with all their tools while that is short, and else with a few words each.
+func catalogue(tools []*Tool) string {
+	var all []*Lender
+	for _, tool := range tools {
+		if tool.Lender != nil && !slices.Contains(all, tool.Lender) {
+			all = append(all, tool.Lender)
+		}
+	}
+	entries := make([]string, len(all))
+	for i, lender := range all {
+		entries[i] = lender.Name + " (" + strings.TrimPrefix(head(lender.Description, 100)+": ", ": ") + strings.Join(lender.Tools, ", ") + ")"
+	}
+	if whole := strings.Join(entries, "; "); len(whole) <= catalogueSize {
+		return whole
+	}
+	var out strings.Builder
+	for i, lender := range all {
+		about := cmp.Or(lender.Description, strings.ReplaceAll(" "+strings.Join(lender.Tools, ", "), " "+lender.Name+"_", " ")[1:])
+		if room := min(catalogueSize/len(all)-len(lender.Name)-len(" (…); "), 160); len(about) > room {
+			about = about[:max(0, strings.LastIndex(about[:max(room, 0)], " "))] + "…"
+		}
+		entry := strings.TrimSuffix(lender.Name+" ("+about+")", " (…)")
+		if out.Len()+len(entry) > catalogueSize {
+			return out.String() + fmt.Sprint("and ", len(all)-i, " more")
+		}
+		out.WriteString(entry + "; ")
+	}
+	return strings.TrimSuffix(out.String(), "; ")
+}
+
+// findTools returns the rare and lent tools that fit a few words, best first. It is BM25, in which a tool's name counts most.
+func findTools(tools []*Tool, words string) (found []*Tool) {
+	humps := regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	terms := func(text string) []string {
+		return recall.Stems(strings.NewReplacer("_", " ", "-", " ", ".", " ").Replace(text))
+	}
+	type candidate struct {
+		tool        *Tool
+		name, about []string
+	}
+	var all []candidate
+	length := 1.0
+	for _, tool := range tools {
+		if tool.Hint != "" || tool.Lender != nil {
+			c := candidate{tool, terms(humps.ReplaceAllString(tool.Name, "$1 $2")), terms(head(tool.Description, 600))}
+			all, length = append(all, c), length+float64(len(c.about))
+		}
+	}
+	weigh := func(term string) []float64 {
+		weights, holders := make([]float64, len(all)), 0.0
+		for i, c := range all {
+			if weights[i] = count(c.about, term) / (0.5 + 0.5*float64(len(c.about)*len(all))/length); slices.Contains(c.name, term) {
+				weights[i] += 12 / float64(1+len(c.name))
+			}
+			holders += math.Ceil(min(weights[i], 1))
+		}
+		for i, weight := range weights {
+			weights[i] = weight / (weight + 1.2) * math.Log(1+float64(len(all))/max(holders, 1))
+		}
+		return weights
+	}
+	var groups [][]string
+	for line := range strings.Lines(alike) {
+		groups = append(groups, terms(line))
+	}
+	filler := terms("a an the my me i to of in on for from with and or is are it this that tool")
+	scores := map[*Tool]float64{}
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(terms(head(words, 300))))) {
+		if slices.Contains(filler, term) {
+			continue
+		}
+		best := weigh(term)
+		for _, group := range groups {
+			for i := 0; i < len(group) && slices.Contains(group, term); i++ {
+				for at, weight := range weigh(group[i]) {
+					best[at] = max(best[at], 0.6*weight)
+				}
+			}
+		}
+		for at, weight := range best {
+			scores[all[at].tool] += weight
+		}
+	}
+	for _, c := range all {
+		if scores[c.tool] > 0 {
+			found = append(found, c.tool)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Tool) int { return cmp.Compare(scores[b], scores[a]) })
+	return found
+}
+
+func count(terms []string, term string) (times float64) {
+	for _, each := range terms {
+		if each == term {
+			times++
+		}
+	}
+	return times
+}
+
+// manuals gives her the first few of some tools in full, and the next by name.
+func manuals(tools []*Tool) string {
+	var lines []string
+	for i, tool := range tools[:min(len(tools), foundInFull+foundInBrief)] {
+		if i < foundInFull && len(tool.schema())+len(tool.Description) < 2500 {
+			lines = append(lines, tool.manual())
+		} else {
+			lines = append(lines, tool.Name+": "+shortened(tool.Description, 90))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

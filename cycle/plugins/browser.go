@@ -1,0 +1,57 @@
+package plugins
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"runtime"
+)
+
+// BrowserID is the id of the plugin that Browser drafts.
+const BrowserID = "playwright"
+
+const (
+	playwright        = "@playwright/mcp"
+	playwrightVersion = "0.0.88"
+)
+
+// beyondThePage lists Playwright's tools that run code on this machine or hand its files to a page.
+func beyondThePage() []string {
+	return []string{"browser_run_code", "browser_run_code_unsafe", "browser_file_upload", "browser_drop", "browser_install"}
+}
+
+// Browser drafts Playwright's MCP server. Each persona gets a browser of her own, with no window and none of the person's sign-ins.
+// An empty npx or chromium is looked for on this machine.
+func Browser(npx, chromium string) (Draft, error) {
+	find := func(names ...string) string {
+		for _, name := range names {
+			if path, err := exec.LookPath(name); err == nil {
+				return path
+			}
+		}
+		return ""
+	}
+	if npx = find(cmp.Or(npx, "npx")); npx == "" {
+		return Draft{}, errors.New("her browser needs Node.js, and npx was not found; install it from https://nodejs.org")
+	}
+	if chromium == "" {
+		chromium = find("google-chrome", "chromium", "chromium-browser", "microsoft-edge", "brave-browser",
+			"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+			"/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+			os.Getenv("ProgramFiles")+`\Google\Chrome\Application\chrome.exe`, os.Getenv("ProgramFiles(x86)")+`\Microsoft\Edge\Application\msedge.exe`)
+	}
+	if chromium = find(chromium); chromium == "" {
+		return Draft{}, errors.New("her browser needs Chrome, Chromium or Edge, and none was found; install one, or name it with --chromium")
+	}
+	sandbox := "--sandbox"
+	if runtime.GOOS == "linux" && os.Geteuid() == 0 { // Chromium will not start with it as root
+		sandbox = "--no-sandbox"
+	}
+	d, err := Server{Command: []string{
+		npx, "--yes", "--prefer-offline", playwright + "@" + playwrightVersion, "--executable-path", chromium, sandbox,
+		"--headless", "--isolated", "--no-webmcp", "--codegen", "none", "--snapshot-mode", "none", "--output-max-size", "50000000",
+	}}.Draft(BrowserID)
+	d.Description, d.PerPersona = "A web browser: navigate to a page, read it with snapshot, click and type", true
+	return d, err
+}
