@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
 )
@@ -30,6 +31,10 @@ func (t *turn) question(o *outcome, asking []*life.Approval) *life.Approval {
 	case slices.ContainsFunc(open, func(a *life.Approval) bool { return sameCall(o.Call, &life.Call{Name: a.Tool, Args: a.Args}) }):
 	case o.Call.Name == ScreenTool && slices.ContainsFunc(open, func(a *life.Approval) bool { return a.Tool == ScreenTool }):
 		o.Text = "not run: your person has been asked about the screen already. Make this call again after their answer."
+	case slices.ContainsFunc(open, func(a *life.Approval) bool {
+		return gate.AboutPlugin(a.Needs) && slices.Equal(a.Needs, o.question.Needs)
+	}):
+		o.Text = "not run: your person has been asked about that plugin already. Make this call again after their answer."
 	case len(open) >= maxQuestions:
 		o.Outcome, o.Text = life.Failed, "error: not run: too many questions already wait for your person"
 	default:

@@ -30,6 +30,7 @@ type Body struct {
 	Halt  func(tx *life.Tx, thread string) error // ends what a thread has running beside its turns
 	Log   *slog.Logger
 
+	Lent   func(*home.Config) []*Tool // optional; the tools of her plugins, which no toolset limits
 	Skills *meanings.Library
 	Brief  bool // the process ends with her reply
 }

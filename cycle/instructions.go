@@ -45,7 +45,11 @@ func (c *Cycle) KeepInstructions() {
 func (c *Cycle) InstructionProblems() []string { return c.meanings.Problems() }
 
 func (c *Cycle) toolsOf(settings *home.Config) []*Tool {
-	return slices.DeleteFunc(slices.Clone(c.Tools), func(tool *Tool) bool { return !tool.hers(settings) })
+	tools := slices.DeleteFunc(slices.Clone(c.Tools), func(tool *Tool) bool { return !tool.hers(settings) })
+	if c.Lent != nil {
+		tools = append(tools, c.Lent(settings)...)
+	}
+	return tools
 }
 
 func (c *Cycle) view(settings *home.Config, tools []*Tool, thorough bool) meanings.View {

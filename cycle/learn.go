@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"eternego/home"
@@ -76,8 +77,11 @@ func (t *turn) study(ctx context.Context, intention string) error {
 
 func toolList(tools []*Tool) string {
 	var list strings.Builder
-	for _, tool := range tools {
+	for _, tool := range slices.DeleteFunc(slices.Clone(tools), isLent) {
 		list.WriteString("- " + tool.Name + ": " + tool.Description + "\n")
+	}
+	if plugins := catalogue(tools); plugins != "" {
+		list.WriteString("- " + UseTool + ": finds and calls the tools of these plugins: " + plugins + "\n")
 	}
 	return list.String()
 }

@@ -22,7 +22,7 @@ func (t *turn) realize(ctx context.Context) (err error) {
 	if t.settings, err = t.config(); err != nil {
 		return err
 	}
-	t.tools = slices.DeleteFunc(slices.Clone(t.Tools), func(tool *Tool) bool { return !tool.hers(&t.settings) })
+	t.tools = t.toolsOf(&t.settings)
 	if t.approvals, err = t.Home.Life.Approvals(t.thread.Name); err != nil {
 		return err
 	}

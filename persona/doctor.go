@@ -97,6 +97,7 @@ func (p *Persona) Examine(ctx context.Context, e Examination) []Finding {
 	case !e.NoCalls:
 		all = append(all, p.examineOrgans(ctx, &config)...)
 	}
+	all = append(all, p.examinePlugins(ctx, &config, e)...)
 	status := p.Status()
 	for _, channel := range status.Channels {
 		all = append(all, p.examineChannel(channel))

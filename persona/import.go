@@ -49,7 +49,7 @@ func (r *Roster) Import(ctx context.Context, arrival Arrival) (imported Imported
 	}
 	imported.Born, err = r.Create(ctx, Birth{
 		Name: cmp.Or(arrival.Name, her.Name), Thinking: mind, NoCheck: arrival.NoCheck, from: &her.Template,
-		Organs: tiers, finish: func(config *home.Config) { carrySettings(her, config) },
+		Organs: tiers, finish: func(config *home.Config) { carrySettings(her, config); r.carryPlugins(her, config) },
 	})
 	switch {
 	case errors.Is(err, ErrConflict):

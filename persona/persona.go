@@ -61,7 +61,7 @@ func newPersona(roster *Roster, h *home.Home) *Persona {
 	p.hub = p.newHub()
 	p.cycle = cycle.New(cycle.Body{
 		Home: h, Organ: p.body.organ, Tools: roster.tools, Net: roster.Net, Emit: p.emit, Halt: p.stopJobs, Log: p.log,
-		Skills: roster.skills, Brief: roster.Brief,
+		Skills: roster.skills, Brief: roster.Brief, Lent: p.lent,
 		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
 	})
 	_ = h.Files.Sweep() // now, before anything can be writing there; what stays only takes room

@@ -70,6 +70,7 @@ func Open(options Options) (*Roster, error) {
 	}
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
+	r.Plugins.Writer = r.writer
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {

@@ -102,6 +102,7 @@ func (p *Persona) Status() Status {
 	}
 	status.Problems = append(status.Problems, p.strains(&status.Config)...)
 	status.Problems = append(status.Problems, p.cycle.InstructionProblems()...)
+	status.Problems = append(status.Problems, p.pluginProblems(&status.Config)...)
 	status.KeyEnds = map[string]string{}
 	for name, slot := range status.Config.Organs() {
 		key, err := p.home.Secrets.Resolve(slot.APIKey)

@@ -28,7 +28,8 @@ func (c *cli) permissions() []*cobra.Command {
   host HOST        send anything to a public host
   private HOST     reach a host at a private address, such as 127.0.0.1:8080
   secret NAME@TO   give a secret to a host, or with NAME@shell to her commands
-  tool POWER       one of ` + strings.Join(gate.Powers(), ", ")
+  tool POWER       one of ` + strings.Join(gate.Powers(), ", ") + `
+  tool PLUGIN_TOOL a plugin's tool, or with PLUGIN_* all of them`
 	revoke := command("revoke KIND TARGET", "Take a grant back", 2, 2, func(ctx context.Context, args []string) error {
 		return c.changeGrant(ctx, "/revoke", args)
 	})

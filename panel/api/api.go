@@ -100,6 +100,7 @@ func (r *routes) all() {
 	r.permissions()
 	r.secrets()
 	r.channels()
+	r.plugins()
 	r.background()
 	r.diary()
 	r.memory()

@@ -37,6 +37,10 @@ func inWords(grant home.Grant) grantInWords {
 		return grantInWords{grant, "Send anything to", grant.Target, ""}
 	case grant.Kind == home.GrantPrivate:
 		return grantInWords{grant, "Reach", grant.Target, "even at a private address"}
+	case gate.AboutPlugin([]home.Grant{grant}):
+		return grantInWords{grant, "Use every tool of the plugin", strings.TrimSuffix(grant.Target, gate.EveryTool("")), ""}
+	case grant.Kind == home.GrantTool && strings.Contains(grant.Target, "_"):
+		return grantInWords{grant, "Use the tool", grant.Target, ""}
 	case grant.Kind == home.GrantSecret && to == "shell":
 		return grantInWords{grant, "Use the secret", name, "in her commands"}
 	case grant.Kind == home.GrantSecret:
