@@ -32,8 +32,7 @@ event meeting appointment
 issue ticket bug
 repository repo
 navigate go visit open
-page website site
-refund repay`
+page website site`
 )
 
 // catalogue names her plugins for her prompt: with all their tools while that is short, and else with a few words each.
@@ -66,7 +65,7 @@ func catalogue(tools []*Tool) string {
 	return strings.TrimSuffix(out.String(), "; ")
 }
 
-// findTools returns the rare and lent tools that fit a few words, best first. It is BM25, in which a tool's name counts most.
+// findTools returns the rare and lent tools that fit a few words, best first. A rare word counts most, and more in a name than in a description.
 func findTools(tools []*Tool, words string) (found []*Tool) {
 	humps := regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	terms := func(text string) []string {
@@ -87,13 +86,14 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 	weigh := func(term string) []float64 {
 		weights, holders := make([]float64, len(all)), 0.0
 		for i, c := range all {
-			if weights[i] = count(c.about, term) / (0.5 + 0.5*float64(len(c.about)*len(all))/length); slices.Contains(c.name, term) {
-				weights[i] += 12 / float64(1+len(c.name))
+			times := count(c.about, term)
+			if weights[i] = times / (times + 0.5 + 0.5*float64(len(c.about)*len(all))/length); slices.Contains(c.name, term) {
+				weights[i] = weights[i]/4 + 0.5 + 1/float64(len(c.name))
 			}
 			holders += math.Ceil(min(weights[i], 1))
 		}
-		for i, weight := range weights {
-			weights[i] = weight / (weight + 1.2) * math.Log(1+float64(len(all))/max(holders, 1))
+		for i := range weights {
+			weights[i] *= math.Log(1 + float64(len(all))/max(holders, 1))
 		}
 		return weights
 	}
@@ -111,7 +111,7 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 		for _, group := range groups {
 			for i := 0; i < len(group) && slices.Contains(group, term); i++ {
 				for at, weight := range weigh(group[i]) {
-					best[at] = max(best[at], 0.6*weight)
+					best[at] = max(best[at], 0.7*weight)
 				}
 			}
 		}

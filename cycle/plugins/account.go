@@ -20,7 +20,6 @@ const oauthTime = 30 * time.Second
 type account struct {
 	shelf  *Shelf
 	plugin string
-	used   string // the access token that was last handed out; guarded by the shelf's renewing
 }
 
 // signIn is an account as it is stored.
@@ -58,16 +57,16 @@ func (a *account) write(kept signIn) error {
 	return err
 }
 
-// token returns an access token, and renews one that has lapsed or was refused.
+// token returns an access token, and renews it if it has lapsed or is the one refused.
 // A renewal is finished and stored even if the caller has left, since a refresh token may work only once.
-func (a *account) token(ctx context.Context, refused bool) (string, error) {
+func (a *account) token(ctx context.Context, refused string) (string, error) {
 	a.shelf.renewing.Lock()
 	defer a.shelf.renewing.Unlock()
 	kept, ok := a.read()
 	if !ok {
 		return "", errSignIn(a.plugin)
 	}
-	if !kept.Token.Valid() || refused && kept.Token.AccessToken == a.used {
+	if !kept.Token.Valid() || kept.Token.AccessToken == refused {
 		if kept.Token.RefreshToken == "" {
 			return "", errSignIn(a.plugin)
 		}
@@ -86,6 +85,5 @@ func (a *account) token(ctx context.Context, refused bool) (string, error) {
 			return "", fmt.Errorf("could not renew its sign-in (%w)", err)
 		}
 	}
-	a.used = kept.Token.AccessToken
-	return a.used, nil
+	return kept.Token.AccessToken, nil
 }

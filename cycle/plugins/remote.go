@@ -24,7 +24,6 @@ type remote struct {
 	run     *run
 	address *url.URL
 	base    *http.Transport
-	account *account // nil unless the person has signed in
 	ctx     context.Context
 	stop    func()
 }
@@ -34,7 +33,7 @@ func (r *run) reach(way way) (link, error) {
 	if err != nil {
 		return nil, errors.New("has a URL that is none once its secrets are filled in; give them again")
 	}
-	m := &remote{run: r, address: address, base: http.DefaultTransport.(*http.Transport).Clone(), account: r.shelf.accountOf(r.plugin)}
+	m := &remote{run: r, address: address, base: http.DefaultTransport.(*http.Transport).Clone()}
 	ctx, cancel := context.WithCancel(context.Background())
 	m.ctx, m.stop = ctx, cancel
 	client := &http.Client{Transport: m}
@@ -49,16 +48,17 @@ func (m *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != m.address.Scheme || !strings.EqualFold(request.URL.Host, m.address.Host) {
 		return nil, &outage{fmt.Errorf("points on to another address, at %s; if you trust that one, add it instead", request.URL.Host)}
 	}
-	response, err := m.send(request, false)
-	if err == nil && response.StatusCode == http.StatusUnauthorized && m.account != nil { // a token can lapse early
+	account := m.run.shelf.accountOf(m.run.plugin)
+	response, err := m.send(request, account, "")
+	if err == nil && response.StatusCode == http.StatusUnauthorized && account != nil { // a token can lapse early
 		_ = response.Body.Close()
-		response, err = m.send(request, true)
+		response, err = m.send(request, account, strings.TrimPrefix(response.Request.Header.Get("Authorization"), "Bearer "))
 	}
 	if err != nil {
 		return nil, err
 	}
 	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized && m.hasKey():
+	case status == http.StatusUnauthorized && account == nil && len(m.run.given) > 0:
 		err = &outage{fmt.Errorf("does not take its token (%s); give a new one with `eternego plugin secret %s`", response.Status, m.run.plugin.ID)}
 	case status == http.StatusUnauthorized:
 		err = &outage{errSignIn(m.run.plugin.ID)}
@@ -87,9 +87,7 @@ type body struct {
 
 func (b body) Close() error { return b.close() }
 
-func (m *remote) hasKey() bool { return m.account == nil && len(m.run.given) > 0 }
-
-func (m *remote) send(request *http.Request, renew bool) (*http.Response, error) {
+func (m *remote) send(request *http.Request, account *account, refused string) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	unwatch := context.AfterFunc(m.ctx, cancel)
 	done := func() { unwatch(); cancel() }
@@ -98,12 +96,12 @@ func (m *remote) send(request *http.Request, renew bool) (*http.Response, error)
 		request.Header.Set(name, m.run.expand(value))
 	}
 	var err error
-	if renew && request.GetBody != nil {
+	if refused != "" && request.GetBody != nil {
 		request.Body, _ = request.GetBody() // it is in memory
 	}
-	if m.account != nil {
+	if account != nil {
 		var token string
-		if token, err = m.account.token(ctx, renew); err != nil {
+		if token, err = account.token(ctx, refused); err != nil {
 			done()
 			return nil, &outage{err}
 		}
