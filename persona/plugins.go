@@ -31,6 +31,7 @@ type PluginWish struct {
 	Headers  map[string]string `json:"headers,omitempty" writeOnly:"true"`
 	Token    string            `json:"token,omitempty" writeOnly:"true" doc:"A bearer token for the URL."`
 
+	Timeout  int      `json:"timeout,omitempty" minimum:"0" maximum:"86400" doc:"Seconds for a call of a server's tool."`
 	Personas []string `json:"personas,omitempty" doc:"Who is allowed it."`
 	Replace  bool     `json:"replace,omitempty"`
 	Preview  bool     `json:"preview,omitempty" doc:"Only say what it asks for."`
@@ -70,7 +71,9 @@ func (w PluginWish) drafts() ([]plugins.Draft, error) {
 	if maps.Copy(server.Headers, w.Headers); w.Token != "" {
 		server.Headers["Authorization"] = "Bearer " + strings.TrimPrefix(strings.TrimSpace(w.Token), "Bearer ")
 	}
-	return one(server.Draft(w.Name))
+	d, err := server.Draft(w.Name)
+	d.Timeout = w.Timeout
+	return one(d, err)
 }
 
 // AddPlugins adds what a wish names, and tries each program. One that fails stays, and its report says why.

@@ -61,6 +61,7 @@ func (c *cli) addPlugin() *cobra.Command {
 	})
 	a.flags(add)
 	add.Flags().BoolVarP(&a.yes, "yes", "y", false, "agree to what it asks for without being asked")
+	add.Flags().IntVar(&a.Timeout, "timeout", 0, "the seconds that a call of a command or a URL may take (default 60)")
 	add.Flags().StringVar(&a.URL, "url", "", "the server's address")
 	add.Flags().StringArrayVarP(&env, "env", "e", nil, "a variable for it, as NAME=VALUE; NAME alone takes this shell's value, or asks for one")
 	add.Flags().StringArrayVar(&headers, "header", nil, `a header for its URL, as "NAME: VALUE"; NAME alone asks for the value`)
@@ -168,6 +169,7 @@ func (c *cli) adopt(ctx context.Context, a *adding) (err error) {
 		return err
 	}
 	a.Preview = false
+	tell("Starting…")
 	if err := c.post(ctx, "/api/plugins", a.PluginWish, &added); err != nil {
 		return err
 	}
@@ -184,13 +186,15 @@ func (c *cli) adopt(ctx context.Context, a *adding) (err error) {
 }
 
 func (c *cli) complete(ctx context.Context, report *plugins.Report) (err error) {
-	for _, secret := range slices.Clone(report.Secrets) {
-		if secret.Given || report.State != "failing" {
+	for _, secret := range report.Secrets {
+		if !slices.Contains(report.Lacks, secret.Name) {
 			continue
 		}
 		value, err := readSecret(strings.TrimSpace(secret.Name+" "+secret.Description)+" (not shown): ", func(string) bool { return true })
 		if err == nil && value != "" {
-			err = c.post(ctx, pluginRoute(report.ID, "/secret"), api.PluginSecret{Name: secret.Name, Value: value}, report)
+			route := pluginRoute(report.ID, "/secret")
+			*report = plugins.Report{}
+			err = c.post(ctx, route, api.PluginSecret{Name: secret.Name, Value: value}, report)
 		}
 		if err != nil {
 			return err

@@ -149,6 +149,25 @@ func (s *Shelf) Remove(id string, purge bool) error {
 	return err
 }
 
+// Dismiss stops the programs that a persona has to herself, and deletes their data.
+func (s *Shelf) Dismiss(persona string) (err error) {
+	for _, p := range s.All() {
+		var hers *run
+		s.mu.Lock()
+		if known := s.slots[p.ID]; known != nil {
+			hers = known.runs[persona]
+		}
+		if s.mu.Unlock(); hers != nil {
+			hers.cancel(errStopped)
+			<-hers.over
+		}
+		if p.PerPersona {
+			err = errors.Join(err, p.Data.Remove(persona))
+		}
+	}
+	return err
+}
+
 // copyFolder leaves out .git. A link that leads out of the folder becomes the file that it leads to.
 func copyFolder(from, to string) error {
 	files, bytes := 0, int64(0)

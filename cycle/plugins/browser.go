@@ -52,6 +52,7 @@ func Browser(npx, chromium string) (Draft, error) {
 		npx, "--yes", "--prefer-offline", playwright + "@" + playwrightVersion, "--executable-path", chromium, sandbox,
 		"--headless", "--isolated", "--no-webmcp", "--codegen", "none", "--snapshot-mode", "none", "--output-max-size", "50000000",
 	}}.Draft(BrowserID)
+	d.Timeout = 90 // it gives a page a minute to load
 	d.Description, d.PerPersona = "A web browser: navigate to a page, read it with snapshot, click and type", true
 	return d, err
 }

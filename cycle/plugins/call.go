@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	callTime  = 2 * time.Minute
+	callTime  = time.Minute
 	pulseTime = 2 * time.Second // for a sign of life after a call was given up
 )
 
@@ -109,6 +109,9 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 		return Result{}, err
 	}
 	defer r.release()
+	s.mu.Lock()
+	r.called = true
+	s.mu.Unlock()
 	params := &mcp.CallToolParams{Name: call.Tool, Arguments: call.Args}
 	if call.Progress != nil {
 		token := rand.Text()
@@ -128,9 +131,12 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 		r.cancel(errStopped)
 		return Result{}, errForgotten
 	case ctx.Err() != nil:
-		late := fmt.Errorf("%w the call of %s within %s", ErrDeadline, call.Tool, limit)
-		r.takePulse(call.Tool)
-		return Result{}, late
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if r.suspect = errStopped; errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			r.suspect = fmt.Errorf("hung in a call of %s, and was ended", call.Tool)
+		}
+		return Result{}, fmt.Errorf("%w the call of %s within %g seconds", ErrDeadline, call.Tool, limit.Seconds())
 	case unreachable:
 		r.fail(lost)
 	case answered(err):
@@ -171,22 +177,20 @@ func answered(err error) bool {
 	return ok && wire.Code != -32004 && wire.Code != -32005 && !errors.Is(err, mcp.ErrConnectionClosed)
 }
 
-// takePulse ends a program that has hung, so that the next call gets a fresh one. One that is busy for another caller is left.
-func (r *run) takePulse(tool string) {
-	s := r.shelf
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if r.holders > 1 || r.ctx.Err() != nil || r.doubt != nil {
+// takePulse ends a program that is stuck in a call which was given up, so that the next call gets a fresh one.
+// The caller holds the shelf's mu, and no call is under way.
+func (r *run) takePulse() {
+	if r.suspect == nil || r.doubt != nil {
 		return
 	}
-	doubt := make(chan struct{})
-	r.doubt = doubt
+	s, cause, doubt := r.shelf, r.suspect, make(chan struct{})
+	r.suspect, r.doubt = nil, doubt
 	s.running.Go(func() {
 		ctx, done := context.WithTimeout(r.ctx, pulseTime)
 		defer done()
 		// Any answer will do, also that there is no such method.
 		if _, _ = bounded(ctx, r, func() (any, error) { return nil, r.session.Ping(ctx, nil) }); ctx.Err() != nil {
-			r.fail(fmt.Errorf("hung in a call of %s, and was ended", tool))
+			r.fail(cause)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -50,6 +51,7 @@ type Report struct {
 	Tools       []ToolReport   `json:"tools"`
 	Problems    []string       `json:"problems" doc:"Each with its cause and cure."`
 	Waits       bool           `json:"waits,omitempty" doc:"Its manifest is sound, and waits to be accepted."`
+	Lacks       []string       `json:"lacks,omitempty" doc:"The secrets that it cannot start without."`
 	SignIn      bool           `json:"sign_in,omitempty" doc:"Its server wants a sign-in."`
 	SignInAt    string         `json:"sign_in_at,omitempty" doc:"The address to open, while one is under way."`
 	Personas    []string       `json:"personas" doc:"The names of those who are allowed it."`
@@ -118,13 +120,13 @@ func (s *Shelf) Report(offer Offer) Report {
 	if !p.Accepted {
 		report.State = "off"
 	} else if len(missing) > 0 {
-		report.State = "failing"
+		report.State, report.Lacks = "failing", missing
 		problem("%v", errMissing(p, missing[0]))
 	} else if kept.Trouble != "" && kept.Failed == p.edition() {
 		report.State, report.SignIn = "failing", kept.Trouble == errSignIn(p.ID).Error()
 		problem("%s", cured(kept.Trouble, p.ID))
 	}
-	if kept.Junk != "" && report.State != "failing" && kept.Stamp == p.edition() {
+	if kept.Junk != "" && !strings.Contains(kept.Trouble, strconv.Quote(kept.Junk)) {
 		problem("printed %q, which is not MCP and was passed over; have it write such lines to standard error", kept.Junk)
 	}
 	if _, err := p.Widgets(); err != nil {
@@ -157,11 +159,16 @@ func (s *Shelf) Check(ctx context.Context, p *Plugin, persona string) (err error
 		if r, err = s.up(ctx, p, persona); err != nil {
 			return p.blame(err)
 		}
-		listing, done := context.WithTimeout(ctx, callTime/4)
+		listing, done := context.WithTimeout(ctx, startTime)
 		if err = r.list(listing); err != nil && ctx.Err() == nil {
 			r.fail(fmt.Errorf("does not list its tools (%w)", cmp.Or(context.Cause(r.ctx), err)))
 		}
 		done()
+		s.mu.Lock()
+		if !r.called && r.holders == 1 { // it is not needed yet
+			r.retire()
+		}
+		s.mu.Unlock()
 		if r.release(); err == nil || !again {
 			return p.blame(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,9 @@ import (
 )
 
 const (
-	startTime = 90 * time.Second // npx and uvx may have to fetch the program first
+	startTime = 30 * time.Second
+	fetchTime = 3 * time.Minute // for a command that may have to fetch or build the program first
+	fetchers  = "npx pnpx bunx pnpm yarn deno uvx uv pipx docker podman go cargo cmd"
 	idleTime  = 15 * time.Minute
 )
 
@@ -43,8 +46,10 @@ type run struct {
 
 	// The shelf's mu guards these.
 	holders int
+	called  bool
 	retired bool
 	idle    *time.Timer
+	suspect error         // why it ends if it has no pulse; set when a call is given up
 	doubt   chan struct{} // open while its pulse is taken
 }
 
@@ -108,6 +113,7 @@ func (r *run) release() {
 	if r.holders--; r.retired {
 		r.retire()
 	} else if r.holders == 0 && r.ctx.Err() == nil {
+		r.takePulse()
 		r.idle = time.AfterFunc(idleTime, func() {
 			r.shelf.mu.Lock()
 			defer r.shelf.mu.Unlock()
@@ -138,7 +144,8 @@ func (r *run) live(last *run, first way) {
 		<-last.over
 	}
 	r.note(func(c *cache) { c.Junk = "" })
-	starting, done := context.WithTimeoutCause(r.ctx, startTime, fmt.Errorf("did not answer within %.0f seconds of its start", startTime.Seconds()))
+	limit := r.plugin.startLimit()
+	starting, done := context.WithTimeoutCause(r.ctx, limit, fmt.Errorf("did not answer within %.0f seconds of its start", limit.Seconds()))
 	defer done()
 	through, err := r.connect(starting, first)
 	if err != nil {
@@ -164,6 +171,13 @@ func (r *run) live(last *run, first way) {
 		}
 		r.fail(through.explain(err))
 	}
+}
+
+func (m *Manifest) startLimit() time.Duration {
+	if len(m.Command) > 0 && slices.Contains(strings.Fields(fetchers), strings.TrimSuffix(filepath.Base(m.Command[0]), filepath.Ext(m.Command[0]))) {
+		return fetchTime
+	}
+	return max(startTime, time.Duration(m.Timeout)*time.Second)
 }
 
 func (r *run) held() int {
@@ -227,7 +241,8 @@ func (r *run) open(way way) (link, error) {
 
 // fail ends the run, and has its cause shown until the plugin works again.
 func (r *run) fail(cause error) {
-	if r.ctx.Err() != nil {
+	if r.ctx.Err() != nil || errors.Is(cause, errStopped) {
+		r.cancel(cause)
 		return
 	}
 	words := oneLine(r.shelf.scrub(r.hide(cause.Error())), 600)

@@ -36,7 +36,10 @@ func (s *Shelf) checkSecret(m *Manifest, name, value string) error {
 	if !slices.Contains(m.secretNames(), name) {
 		return fmt.Errorf("the plugin %s asks for no secret %.40q; it asks for %s", m.ID, name, cmp.Or(strings.Join(m.secretNames(), ", "), "none"))
 	}
-	return s.root.Secrets().Check(SecretName(m.ID, name), value)
+	if err := s.root.Secrets().Check(SecretName(m.ID, name), value); err != nil {
+		return fmt.Errorf("%s of the plugin %s cannot be kept: %w", name, m.ID, err)
+	}
+	return nil
 }
 
 // SetSecret gives a plugin a secret that it asks for. If it asks for one only, name may be empty.

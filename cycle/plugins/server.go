@@ -41,7 +41,7 @@ func (server Server) Draft(id string) (Draft, error) {
 		d.Dir = cmp.Or(server.Dir, "${data}")
 	}
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		if value := server.Env[name]; ordinary(name, value) {
+		if value := server.Env[name]; ordinary(name, value) && !strings.Contains(server.URL, "${"+name+"}") {
 			d.Env = with(d.Env, name, value)
 		} else {
 			d.keep(name, value)

@@ -205,6 +205,9 @@ func TestEachPersonaCanHaveAProgramOfHerOwn(t *testing.T) {
 	if notes, _ := p.Data.ReadText("bo/notes"); strings.Count(notes, "\n") != 1 {
 		t.Errorf("Bo's notes are %q", notes)
 	}
+	if check(t, r.Dismiss("bo")); exists(p.Data.Path("bo")) || !exists(p.Data.Path("ada")) {
+		t.Error("the wrong data went with Bo")
+	}
 }
 
 func TestOnlyWhatWasAcceptedIsInForce(t *testing.T) {

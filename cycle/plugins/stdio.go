@@ -177,12 +177,17 @@ func (c *child) noteJunk(line []byte) {
 	c.mu.Lock()
 	first := c.junk == "" && len(line) > 0
 	if first {
-		c.junk = oneLine(c.run.shelf.scrub(c.run.hide(string(line))), 80)
+		c.junk = c.quotable(line, 80)
 	}
 	junk := c.junk
 	if c.mu.Unlock(); first {
 		c.run.note(func(kept *cache) { kept.Junk = junk })
 	}
+}
+
+// quotable scrubs before it cuts, or half a secret could stay. Backticks go, since they mark eternego's own cures.
+func (c *child) quotable(said []byte, most int) string {
+	return strings.ReplaceAll(oneLine(c.run.shelf.scrub(c.run.hide(string(said))), most), "`", "'")
 }
 
 // Write takes the program's standard error.
@@ -218,8 +223,7 @@ func (c *child) explain(err error) error {
 		return fmt.Errorf("broke off the conversation (%w)", cmp.Or(err, io.EOF))
 	}
 	cause := fmt.Sprintf("ended (%s)", c.cmd.ProcessState)
-	// It is scrubbed before it is cut, or half a secret could stay.
-	if said := []rune(oneLine(c.run.shelf.scrub(c.run.hide(string(c.stderr))), 2*keptErrors)); len(said) > 0 {
+	if said := []rune(c.quotable(c.stderr, 2*keptErrors)); len(said) > 0 {
 		cause += fmt.Sprintf(", saying %q", string(said[max(0, len(said)-400):]))
 	} else if c.junk != "" {
 		cause += fmt.Sprintf(" after printing %q, which is not MCP", c.junk)

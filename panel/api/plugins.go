@@ -52,6 +52,9 @@ type onPlugin[T any] struct {
 }
 
 func tried(report plugins.Report, err error) (PluginTried, error) {
+	if len(report.Lacks) > 0 {
+		return PluginTried{report, "the plugin " + report.ID + " still needs " + strings.Join(report.Lacks, ", ")}, err
+	}
 	if report.State != "failing" {
 		return PluginTried{Report: report}, err
 	}
