@@ -146,7 +146,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
-	return errors.Join(r.dismiss(p), p.home.Delete())
+	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 
 // Close stops every persona. Each goes on from her record at the next start.
