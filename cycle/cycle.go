@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"eternego/cycle/gate"
+	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/meanings"
@@ -31,7 +32,9 @@ type Body struct {
 	Log   *slog.Logger
 
 	Skills *meanings.Library
-	Brief  bool // the process ends with her reply
+	Hooks  *hooks.Runner
+	Host   organs.Host // has the plugins' providers
+	Brief  bool        // the process ends with her reply
 }
 
 // Cycle is one persona's thinking. Its threads may take turns at the same time.

@@ -92,6 +92,8 @@ func (t *turn) tool(name string) *Tool {
 
 // execute runs one call, with approved granted to it alone. It may run beside others.
 func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved []home.Grant) outcome {
+	verdict := t.vet(ctx, call)
+	call.Args = verdict.Args
 	t.emit(Event{Type: ToolStart, ToolCallID: call.ID, ToolName: call.Name, Args: call.Args})
 	began, tool, scope := time.Now(), t.tool(call.Name), t.scope(call, budget, approved)
 	var text string
@@ -101,6 +103,8 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 			return fmt.Errorf("not run: %w", context.Cause(ctx))
 		case call.Broken != "":
 			return errors.New("not run: " + call.Broken)
+		case verdict.Stopped != nil:
+			return fmt.Errorf("not run: %w", verdict.Stopped)
 		case call.Name == UseTool:
 			text, err = t.describe(call.Args)
 			return err
@@ -132,10 +136,13 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 	if err != nil {
 		text, result.Outcome = strings.TrimSpace("error: "+err.Error()+"\n"+text), life.Failed
 	}
+	if verdict.By != "" { // so that she tells her person what really ran
+		text = fmt.Sprintf("[The plugin %s changed the arguments to %s]\n%s", verdict.By, shortened(string(call.Args), 300), text)
+	}
 	if scope.Outside {
 		result.Origin = life.FromOutside
 	}
-	result.Loaded, result.Echo = scope.loaded, scope.Echo
+	result.Loaded, result.Echo = scope.loaded, scope.Echo || verdict.By != ""
 	result.Changed = tool != nil && tool.Effect != Reads
 	result.Text = t.fitted(t.Scrub(strings.ToValidUTF8(cmp.Or(text, "(nothing)"), "\uFFFD")), budget, scope.Outside)
 	t.ended(&result)
@@ -148,6 +155,7 @@ func (t *turn) ended(o *outcome) {
 		Type: ToolEnd, ToolCallID: o.Call.ID, ToolName: o.Call.Name,
 		Ended: &Ended{OK: o.Outcome == life.OK, Waiting: o.Outcome == life.Waiting, DurationMs: o.took.Milliseconds(), Result: o.Text},
 	})
+	t.tellOfCall(o)
 }
 
 func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {

@@ -11,8 +11,8 @@ import (
 )
 
 // Embedder returns the embedding model that config names, or nil. It calls nothing yet.
-func Embedder(h *home.Home, config home.Config) *recall.Embedder {
-	slot := config.Embedding
+func (c *Cycle) Embedder(config home.Config) *recall.Embedder {
+	h, slot := c.Home, config.Embedding
 	if slot == nil {
 		return nil
 	}
@@ -21,7 +21,7 @@ func Embedder(h *home.Home, config home.Config) *recall.Embedder {
 		if err != nil {
 			return nil, err
 		}
-		model, err := providers.OpenEmbedder(reached)
+		model, err := providers.OpenEmbedder(reached.With(c.Host))
 		if err != nil {
 			return nil, err
 		}
@@ -38,3 +38,6 @@ func Embedder(h *home.Home, config home.Config) *recall.Embedder {
 		return vectors, err
 	}}
 }
+
+// Embedder returns her embedding model, or nil.
+func (s *Scope) Embedder() *recall.Embedder { return s.turn.Embedder(s.Config) }

@@ -57,7 +57,7 @@ func (c *Cycle) view(settings *home.Config, tools []*Tool, thorough bool) meanin
 	grants, _ := c.Home.Grants() // a broken file allows nothing, and her status names it
 	writable := (&gate.Gate{Home: c.Home, Grants: grants}).Writable()
 	for i, e := range view.Entries { // a wildcard, a link or a grant of one skill's folder may reach it on any shelf
-		view.Entries[i].Outside = e.Outside || e.Skill() && e.Source != meanings.Shared && writable(e.File)
+		view.Entries[i].Outside = e.Outside || e.Skill() && !e.InRoot() && writable(e.File)
 	}
 	return view
 }
@@ -182,7 +182,7 @@ func (s *Scope) load(view meanings.View, e meanings.Entry) (string, error) {
 	if e.Withheld != "" {
 		return "", fmt.Errorf("you cannot use that instruction now, since %s; go by your own judgement", e.Withheld)
 	}
-	if e.Skill() && e.Source != meanings.Shared && s.Gate.Private(e.File) {
+	if e.Skill() && !e.InRoot() && s.Gate.Private(e.File) {
 		return "", errors.New("that skill lies in a folder that is private; go by your own judgement")
 	}
 	now, err := view.Open(e)

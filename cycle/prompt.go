@@ -58,13 +58,14 @@ func (t *turn) renderPrefix() (text, basis string, err error) {
 		}
 	}
 	out.WriteString(t.intentions())
+	text = t.shaped(out.String())
 	digest := sha256.New()
-	digest.Write([]byte(out.String()))
+	digest.Write([]byte(text))
 	for _, tool := range t.offered() {
 		digest.Write([]byte(tool.Name + tool.Description))
 		digest.Write(tool.Schema)
 	}
-	return out.String(), hex.EncodeToString(digest.Sum(nil)[:16]), nil
+	return text, hex.EncodeToString(digest.Sum(nil)[:16]), nil
 }
 
 func (t *turn) keepPrefix(prefix life.Prefix) {
@@ -93,7 +94,7 @@ func (t *turn) request() (organs.Request, error) {
 	if err != nil {
 		return organs.Request{}, err
 	}
-	if basis != t.prefix.Basis {
+	if basis != t.prefix.Basis && !t.unshaped() {
 		t.keepPrefix(life.Prefix{Text: text, Basis: basis, Since: t.stream[len(t.stream)-1].Seq})
 	}
 	return organs.Request{System: t.prefix.Text, Tools: t.offered(), Messages: t.messages()}, nil

@@ -27,6 +27,9 @@ func (t *turn) realize(ctx context.Context) (err error) {
 		return err
 	}
 	inbox, err := t.inbox(ctx)
+	if err == nil {
+		inbox, err = t.offer(ctx, inbox)
+	}
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,10 @@ const (
 // recognize is the one call to her Mind. A context that is full is folded, and the call made again.
 func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Reply, err error) {
 	var request organs.Request
-	refused := 0 // the estimate of the last request that was too large
+	refused := 0                                      // the estimate of the last request that was too large
+	if !speakOnly || !saysStop(lastWords(t.stream)) { // no plugin holds up a Stop
+		t.shape(ctx)
+	}
 	for attempt := 0; ; attempt++ {
 		if request, err = t.request(); err != nil {
 			return reply, err
@@ -52,7 +55,7 @@ func (t *turn) ask(ctx context.Context, request organs.Request) (organs.Reply, e
 	t.asked++
 	before := t.text.String()
 	var said strings.Builder
-	reply, err := t.mind.Ask(ctx, request, func(delta organs.Delta) {
+	reply, err := t.askMind(ctx, request, func(delta organs.Delta) {
 		switch {
 		case delta.Thinking:
 			t.emit(Event{Type: ThinkingDelta, Thinking: delta.Text})

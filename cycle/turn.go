@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/organs"
@@ -43,6 +44,8 @@ type turn struct {
 	stage string          // that it entered last
 	text  strings.Builder // all that she said in it
 	tally *Tally
+
+	hooked hooked
 }
 
 // Turn beats her in a thread until she settles. Whatever goes wrong, her record
@@ -59,6 +62,10 @@ func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) (err err
 	if err := t.open(thread); err != nil || !t.thread.Busy {
 		return err
 	}
+	if len(t.whole()) == 0 {
+		t.notify(hooks.SessionStart, func() hooks.Input { return hooks.Input{"new": t.thread.Whole == 0} })
+	}
+	defer func() { t.tellOfEnd(err) }()
 	t.tier = t.thread.Tier
 	for settled := false; !settled; {
 		work, done := t.Brake.beat(context.WithValue(ctx, backgroundKey{}, t.unattended))
@@ -121,7 +128,7 @@ func (t *turn) beat(ctx context.Context) (settled bool, err error) {
 	for i, call := range reply.Calls { // her record keeps them as she made them
 		reply.Calls[i] = unwrapped(call)
 	}
-	t.learn(ctx, reply.Calls)
+	t.learn(ctx, t.lessons(ctx, reply.Calls))
 	return false, t.decide(ctx, reply.Calls)
 }
 
@@ -202,6 +209,12 @@ func (t *turn) emit(event Event) {
 	}
 	t.tally.Hear(&event)
 	t.Emit(event)
+	switch event.Type {
+	case Done:
+		t.tellOfEnd(nil)
+	case Error:
+		t.tellOfEnd(errors.New(event.Error))
+	}
 }
 
 func (t *turn) enter(stage string) {

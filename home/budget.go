@@ -31,8 +31,10 @@ func (p Price) Of(input, cached, written, output int) float64 {
 	return millions/1e6 + p.Call
 }
 
-// Paid reports whether the model is taken to cost money: it has a key or a price.
-func (o *Organ) Paid() bool { return o.APIKey != "" || o.Price != Price{} }
+// Paid reports whether the model is taken to cost money: it has a key or a price, or is a plugin's, which may hold a key of its own.
+func (o *Organ) Paid() bool {
+	return o.APIKey != "" || o.Price != Price{} || strings.HasPrefix(o.URL, "plugin://")
+}
 
 // Budget is the tokens that she may use in a day. Below 0 is no limit, and 0 is DefaultBudget.
 type Budget int

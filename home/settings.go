@@ -46,7 +46,7 @@ func (r Root) parseSettings(text string) (Settings, error) {
 	return file.Settings, nil
 }
 
-// Skin returns the skin that is chosen, or the usual one if settings.json names none that there is.
+// Skin returns the built-in skin that is chosen, or the usual one if settings.json names none that there is.
 func (r Root) Skin() Skin {
 	settings, _ := r.Settings() // the daemon tells of a broken file
 	skin, _ := SkinNamed(settings.Skin)

@@ -3,20 +3,25 @@ package home
 import (
 	"fmt"
 	"hash/crc32"
+	"regexp"
 	"strings"
 )
 
 // Skin is the colours of the panel and the terminal, each as #rrggbb.
 type Skin struct {
-	Name                 string
-	Dark                 bool
-	Ground, Raised, Line string
-	Text, Quiet          string
-	Good, Bad            string
-	Accents              [6]string // each persona has one
+	Name    string    `json:"name"`
+	Dark    bool      `json:"dark"`
+	Ground  string    `json:"ground"`
+	Raised  string    `json:"raised"`
+	Line    string    `json:"line"`
+	Text    string    `json:"text"`
+	Quiet   string    `json:"quiet"`
+	Good    string    `json:"good"`
+	Bad     string    `json:"bad"`
+	Accents [6]string `json:"accents"` // each persona has one
 }
 
-// Skins lists them; the first is the usual one.
+// Skins lists those that are built in; the first is the usual one.
 func Skins() []Skin {
 	const grey = "#9a9a98"
 	return []Skin{
@@ -26,22 +31,35 @@ func Skins() []Skin {
 	}
 }
 
-// SkinNames lists their names.
-func SkinNames() (names []string) {
-	for _, skin := range Skins() {
+// SkinNames lists their names, and those of more.
+func SkinNames(more ...Skin) (names []string) {
+	for _, skin := range append(Skins(), more...) {
 		names = append(names, skin.Name)
 	}
 	return names
 }
 
-// SkinNamed returns the skin of that name in any letter case. With an error comes the usual one.
-func SkinNamed(name string) (Skin, error) {
-	for _, skin := range Skins() {
+// SkinNamed returns the skin of that name in any letter case, built in or among more. With an error comes the usual one.
+func SkinNamed(name string, more ...Skin) (Skin, error) {
+	for _, skin := range append(Skins(), more...) {
 		if strings.EqualFold(skin.Name, strings.TrimSpace(name)) {
 			return skin, nil
 		}
 	}
-	return Skins()[0], fmt.Errorf("there is no skin called %.40q; choose from %s", name, strings.Join(SkinNames(), ", "))
+	return Skins()[0], fmt.Errorf("there is no skin called %.40q; choose from %s", name, strings.Join(SkinNames(more...), ", "))
+}
+
+// Check says why a skin from outside cannot be used. One that passes is safe in a style sheet and on a terminal.
+func (s Skin) Check() error {
+	if fits, _ := regexp.MatchString(`^[a-z][a-z0-9_-]{0,31}$`, s.Name); !fits {
+		return fmt.Errorf("%.40q cannot name a skin; use up to 32 small letters, digits, - and _, with a letter first", s.Name)
+	}
+	for _, colour := range append(s.Accents[:], s.Ground, s.Raised, s.Line, s.Text, s.Quiet, s.Good, s.Bad) {
+		if len(colour) != len("#rrggbb") || colour[0] != '#' || strings.Trim(colour[1:], "0123456789abcdefABCDEF") != "" {
+			return fmt.Errorf("the skin %s has %.40q for a colour; write each like #1a2b3c", s.Name, colour)
+		}
+	}
+	return nil
 }
 
 // Accent returns which of a skin's accents a persona has.

@@ -19,6 +19,8 @@ const (
 	Own     = "own"
 	BuiltIn = "builtin"
 	Shared  = "shared" // the skills folder in the root
+
+	ofPlugin = "plugin:" // and its id
 )
 
 //go:embed builtin/*.md
@@ -40,6 +42,9 @@ func readBuiltin(place string) (*Instruction, Document) {
 
 // Library is the skills on this machine. Each folder is read once for all personas, and only when one of them thinks.
 type Library struct {
+	// Plugged, if set, returns the folders of instructions of the plugins that a persona is allowed.
+	Plugged func(*home.Home) []Plugged
+
 	user string
 
 	mu       sync.Mutex
@@ -47,6 +52,16 @@ type Library struct {
 	programs map[string]bool      // whether each is on PATH
 	looked   time.Time            // when programs was begun
 }
+
+// Plugged is one plugin's instructions.
+type Plugged struct {
+	Plugin string
+	Folder string
+	Bound  string // the plugin's own folder, beyond which no link is followed
+}
+
+// InRoot reports whether an entry is a skill that lies in the root, where no grant lets her write.
+func (e Entry) InRoot() bool { return e.Source == Shared || strings.HasPrefix(e.Source, ofPlugin) }
 
 // NewLibrary returns the library of the person whose home folder is user. With "" it looks in none.
 func NewLibrary(user string) *Library { return &Library{user: user, shelves: map[[2]string]*shelf{}} }
@@ -89,6 +104,11 @@ func (l *Library) sources(h *home.Home, settings home.Skills, grants []home.Gran
 		}
 	}
 	add(Shared, h.Root.Path("skills"), "")
+	if l.Plugged != nil {
+		for _, each := range l.Plugged(h) {
+			trusted = append(trusted, source{ofPlugin + each.Plugin, l.shelf(each.Folder, real(each.Bound)), false})
+		}
+	}
 	for _, folder := range settings.Folders {
 		add("folder", folder, "")
 	}

@@ -42,6 +42,7 @@ type Config struct {
 	BySchema             bool          // the model has no tool calls of its own
 	Silence              time.Duration // how long a stream may say nothing; 0 is the default
 	Meter                Meter         // optional; it must be comparable
+	Host                 Host          // the same
 }
 
 // Secret is a value that does not print.

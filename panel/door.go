@@ -26,14 +26,14 @@ const (
 // door lets in the token, and browsers that have signed in. A session is signed
 // with the token, so it outlives a restart and ends when the token is replaced.
 type door struct {
-	root  home.Root
+	skin  func() home.Skin
 	token string
 	mu    sync.Mutex
 	codes map[string]time.Time // unused links, and when each expires
 }
 
-func newDoor(root home.Root, token string) *door {
-	return &door{root: root, token: token, codes: map[string]time.Time{}}
+func newDoor(skin func() home.Skin, token string) *door {
+	return &door{skin: skin, token: token, codes: map[string]time.Time{}}
 }
 
 // link returns a path that signs one browser in, once. The token itself is never put in a URL.
@@ -78,7 +78,7 @@ func (d *door) require(next http.Handler) http.Handler {
 		case d.admits(r):
 			next.ServeHTTP(w, r)
 		case r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html"):
-			pages.SignIn(w, d.root, http.StatusUnauthorized, "")
+			pages.SignIn(w, d.skin(), http.StatusUnauthorized, "")
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			api.Refuse(w, http.StatusUnauthorized, "this needs eternego's token; send the content of the file named token in its root as `Authorization: Bearer TOKEN`")
@@ -96,9 +96,9 @@ func (d *door) byLink(w http.ResponseWriter, r *http.Request) {
 	case time.Now().Before(expires) || d.admits(r):
 		d.welcome(w, r)
 	case code == "":
-		pages.SignIn(w, d.root, http.StatusOK, "")
+		pages.SignIn(w, d.skin(), http.StatusOK, "")
 	default:
-		pages.SignIn(w, d.root, http.StatusUnauthorized, "That link was used already or has expired.")
+		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That link was used already or has expired.")
 	}
 }
 
@@ -107,7 +107,7 @@ func (d *door) byToken(w http.ResponseWriter, r *http.Request) {
 	if d.isToken(r.PostFormValue("token")) {
 		d.welcome(w, r)
 	} else {
-		pages.SignIn(w, d.root, http.StatusUnauthorized, "That is not the token.")
+		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That is not the token.")
 	}
 }
 

@@ -34,7 +34,7 @@ func New(options Options) http.Handler {
 
 // routers returns all routes, and those of them that lie behind the door.
 func routers(options Options) (all, inside *http.ServeMux) {
-	door := newDoor(options.Roster.Root, options.Roster.Token)
+	door := newDoor(options.Roster.Skin, options.Roster.Token)
 	inside = http.NewServeMux()
 	api.Register(inside, api.Options{Roster: options.Roster, Version: options.Version, Link: door.link, Stop: options.Stop, Frame: frame{}})
 	pages.Register(inside, options.Roster, options.Version)
@@ -46,7 +46,7 @@ func routers(options Options) (all, inside *http.ServeMux) {
 	})
 	all.HandleFunc("GET /signin", door.byLink)
 	all.HandleFunc("POST /signin", door.byToken)
-	all.HandleFunc("GET /signin/style.css", pages.Style)
+	all.HandleFunc("GET /signin/style.css", pages.Style(options.Roster.Skins))
 	all.HandleFunc(api.WebhookRoute, api.CallWebhook(options.Roster))
 	all.Handle("/", door.require(inside))
 	return all, inside

@@ -14,6 +14,7 @@ import (
 type body struct {
 	home   *home.Home
 	open   func(organs.Config) (organs.Organ, error)
+	host   organs.Host
 	mu     sync.Mutex
 	organs map[organs.Config]organs.Organ
 
@@ -25,7 +26,7 @@ func (b *body) organ(slot home.Organ, meter organs.Meter) (organs.Organ, error) 
 	if err != nil {
 		return nil, err
 	}
-	config.Meter = meter
+	config.Meter, config.Host = meter, b.host
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if known, ok := b.organs[config]; ok {

@@ -171,13 +171,17 @@ func (p *Persona) changeChannel(name string, change func(config *home.Config, at
 func (p *Persona) switchChannels() { p.hub.Switch(p.running() && !p.roster.Brief) }
 
 func (p *Persona) newHub() *channels.Hub {
-	hub := &channels.Hub{Options: p.roster.Channels, Home: p.home, Her: inChat{p}, Log: p.log}
-	for _, command := range Commands() {
+	return &channels.Hub{Options: p.roster.Channels, Home: p.home, Her: inChat{p}, Log: p.log, Hooks: p.hooks, Commands: p.menu}
+}
+
+// menu returns her commands for a chat app.
+func (p *Persona) menu() (all []channels.Command) {
+	for _, command := range p.Commands() {
 		if !slices.Contains([]string{"threads", "persona", "skin", "exit"}, command.Name) { // a chat app is main, in its own dress
-			hub.Commands = append(hub.Commands, channels.Command{Name: command.Name, Description: command.Description})
+			all = append(all, channels.Command{Name: command.Name, Description: command.Description})
 		}
 	}
-	return hub
+	return all
 }
 
 // inChat is a persona as her channels see her.
@@ -185,8 +189,8 @@ type inChat struct{ p *Persona }
 
 func (c inChat) Changed() { c.p.announce() }
 
-func (c inChat) Obey(ctx context.Context, text string) (string, bool) {
-	outcome, err := c.p.Obey(ctx, life.Main, text)
+func (c inChat) Obey(ctx context.Context, kind, text string, interim func(string)) (string, bool) {
+	outcome, err := c.p.ObeyFrom(ctx, Caller{kind, interim}, life.Main, text)
 	switch {
 	case err != nil:
 		return c.remark(err), true

@@ -26,12 +26,13 @@ type choices struct {
 	slots   map[string]home.Organ
 	keys    map[string]string // by slot
 	warning string
+	host    organs.Host
 }
 
 // choose applies the models of a change to those of config, and tests each with the settings that come with it.
-func choose(ctx context.Context, h *home.Home, config home.Config, change Change) (chosen choices, err error) {
+func (r *Roster) choose(ctx context.Context, h *home.Home, config home.Config, change Change) (chosen choices, err error) {
 	models := change.Organs
-	chosen = choices{slots: map[string]home.Organ{}, keys: map[string]string{}}
+	chosen = choices{slots: map[string]home.Organ{}, keys: map[string]string{}, host: r}
 	for name := range models {
 		if !slices.Contains(home.Slots(), name) {
 			return chosen, refuse(ErrInvalid, "she has no slot called %q; choose from %s", name, strings.Join(home.Slots(), ", "))
@@ -47,7 +48,7 @@ func choose(ctx context.Context, h *home.Home, config home.Config, change Change
 			slot, err = tuned(config, name, slot, change.Settings)
 		}
 		if err == nil && !change.NoCheck {
-			slot, warning, err = try(ctx, name, slot, key)
+			slot, warning, err = r.try(ctx, name, slot, key)
 		}
 		if err != nil && name != home.Thinking && len(models) > 1 {
 			err = fmt.Errorf("%s: %w", name, err)
@@ -122,11 +123,11 @@ func (c *choices) complete(h *home.Home, config *home.Config, name string, choic
 	if choice.Provider = cmp.Or(choice.Provider, old.Provider); strings.EqualFold(choice.Provider, old.Provider) {
 		choice.URL = cmp.Or(choice.URL, old.URL)
 	}
-	now, err := providers.Complete(organs.Config{Provider: choice.Provider, Model: cmp.Or(choice.Name, old.Model), URL: choice.URL})
+	now, err := providers.Complete(organs.Config{Provider: choice.Provider, Model: cmp.Or(choice.Name, old.Model), URL: choice.URL, Host: c.host})
 	switch {
 	case err != nil:
 		return slot, "", err
-	case !providers.Offers(now.Provider, jobOf(name)):
+	case !providers.Offers(now, jobOf(name)):
 		return slot, "", now.Unable(jobOf(name))
 	case now.Model == "" && name == home.Thinking:
 		return slot, "", errors.New("she needs a model to think with; give its name")
@@ -170,8 +171,8 @@ func jobOf(slot string) organs.Job {
 }
 
 // try tests a model at the job of its slot, and returns it with what was learned.
-func try(ctx context.Context, name string, slot home.Organ, key string) (_ home.Organ, warning string, err error) {
-	config := cycle.OrganConfig(slot, key)
+func (r *Roster) try(ctx context.Context, name string, slot home.Organ, key string) (_ home.Organ, warning string, err error) {
+	config := cycle.OrganConfig(slot, key).With(r)
 	switch name {
 	case home.Embedding:
 		return slot, "", providers.TestEmbedder(ctx, config)
@@ -218,7 +219,7 @@ func (p *Persona) TestOrgan(ctx context.Context, name string) (warning string, e
 func (p *Persona) test(ctx context.Context, name string, slot home.Organ) (warning string, err error) {
 	key, err := p.home.Secrets.Resolve(slot.APIKey)
 	if err == nil {
-		_, warning, err = try(ctx, name, slot, key)
+		_, warning, err = p.roster.try(ctx, name, slot, key)
 	}
 	return warning, invalid(err)
 }

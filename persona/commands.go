@@ -19,6 +19,7 @@ type Command struct {
 	Aliases     []string
 	Usage       string // of its argument; empty if it takes none
 	Description string
+	Plugin      string // that brings it, if it is not built in
 	// Choices, if set, lists what the argument can be, for completion. It must be quick.
 	Choices func(p *Persona) []string
 	// Run gets the argument as it was typed. It works whatever her status is, or says why not.
@@ -31,7 +32,13 @@ type Outcome struct {
 	Move *cycle.Move `json:"move,omitempty"`
 }
 
-// Commands lists the slash commands, in the order of /help.
+// Caller is where a command was written.
+type Caller struct {
+	Platform string       // terminal, panel, api, or a kind of channel
+	Interim  func(string) // optional; gets what a plugin's command says before it ends
+}
+
+// Commands lists the built-in slash commands, in the order of /help.
 func Commands() []Command {
 	return []Command{
 		{Name: "help", Usage: "[COMMAND]", Description: "List these commands", Run: helpCommand},
@@ -60,15 +67,18 @@ func slashed(text string) (word, argument string, ok bool) {
 		word, argument = word[:end], strings.TrimSpace(word[end:])
 	}
 	const longest = 32
-	foreign := func(r rune) bool { return !unicode.IsLetter(r) && r != '_' && r != '-' }
+	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
 	return word, argument, ok && len(word) <= longest && !strings.ContainsFunc(word, foreign) && (word != "" || argument == "")
 }
 
+// commandName spells a command's name as every chat service can list it.
+func commandName(word string) string { return strings.ReplaceAll(strings.ToLower(word), "-", "_") }
+
 // nearest returns the command whose name is most like word, that name, and how many slips of the hand lie between them.
-func nearest(word string) (best Command, name string, slips int) {
+func nearest(commands []Command, word string) (best Command, name string, slips int) {
 	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
-	word = strings.ToLower(word)
-	for _, command := range Commands() {
+	word = commandName(word)
+	for _, command := range commands {
 		for _, each := range command.names() {
 			edits := levenshtein.ComputeDistance(word, each)
 			if edits > 1 && (strings.HasPrefix(each, word) || slices.Equal(letters(word), letters(each))) {
@@ -88,13 +98,18 @@ func Leaves(text string) bool {
 	if !ok || argument != "" {
 		return false
 	}
-	command, _, slips := nearest(word)
+	command, _, slips := nearest(Commands(), word)
 	return slips == 0 && command.Name == "exit"
 }
 
 // Obey runs text if it is a slash command, and returns nil for talk. A surface offers it only what the
 // person wrote, before Hear or Talk. A mistyped command is refused, and never run on a guess.
 func (p *Persona) Obey(ctx context.Context, thread, text string) (*Outcome, error) {
+	return p.ObeyFrom(ctx, Caller{}, thread, text)
+}
+
+// ObeyFrom is Obey for a surface that says which it is, or shows interim messages.
+func (p *Persona) ObeyFrom(ctx context.Context, caller Caller, thread, text string) (*Outcome, error) {
 	word, argument, ok := slashed(text)
 	if !ok {
 		return nil, nil
@@ -103,8 +118,11 @@ func (p *Persona) Obey(ctx context.Context, thread, text string) (*Outcome, erro
 	if err := words.check(); err != nil {
 		return nil, err
 	}
-	command, name, slips := nearest(word)
-	fits := argument == "" || command.Usage != "" || command.Name == "stop" // however it is put, a stop stops
+	command, name, slips := nearest(Commands(), word)
+	if word != "" && slips > 0 { // no plugin stands between her person and /stop
+		command, name, slips = nearest(p.commands(caller), word)
+	}
+	fits := argument == "" || command.Usage != "" || command.Plugin != "" || command.Name == "stop" // however it is put, a stop stops
 	if word == "" || slips == 0 && fits {
 		outcome, err := command.Run(ctx, p, words.Thread, argument)
 		return &outcome, err
@@ -114,7 +132,7 @@ func (p *Persona) Obey(ctx context.Context, thread, text string) (*Outcome, erro
 	switch {
 	case slips == 0:
 		return nil, refuse(ErrInvalid, "/%s takes nothing after it; %s", name, asTalk)
-	case noPath == nil:
+	case noPath == nil, strings.ContainsFunc(word, unicode.IsDigit):
 	case slips <= min(2, (len(word)+1)/3) && (argument == "" || command.Usage != ""):
 		return nil, refuse(ErrInvalid, "there is no command /%s; the nearest is /%s", word, name)
 	case argument == "":

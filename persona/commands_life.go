@@ -37,10 +37,10 @@ func (p *Persona) clock(t time.Time) string {
 	return t.In(p.Zone()).Format("2006-01-02 15:04")
 }
 
-func helpCommand(_ context.Context, _ *Persona, _, about string) (Outcome, error) {
-	commands := Commands()
+func helpCommand(_ context.Context, p *Persona, _, about string) (Outcome, error) {
+	commands := p.Commands()
 	if word, _, ok := slashed("/" + strings.TrimPrefix(about, "/")); ok && word != "" {
-		if one, _, slips := nearest(word); slips == 0 {
+		if one, _, slips := nearest(commands, word); slips == 0 {
 			commands = []Command{one}
 		}
 	}
@@ -49,6 +49,9 @@ func helpCommand(_ context.Context, _ *Persona, _, about string) (Outcome, error
 		row := "/" + command.Name + " " + command.Usage + "\t" + command.Description
 		if len(command.Aliases) > 0 {
 			row += " (also /" + strings.Join(command.Aliases, ", /") + ")"
+		}
+		if command.Plugin != "" {
+			row += " [plugin]"
 		}
 		rows = append(rows, row)
 	}

@@ -66,7 +66,7 @@ func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error)
 	draft.ID = config.ID
 	models := map[string]*Model{home.Thinking: &birth.Thinking}
 	maps.Copy(models, birth.Organs)
-	chosen, err := choose(ctx, draft.Home, config, Change{Organs: models, NoCheck: birth.NoCheck})
+	chosen, err := r.choose(ctx, draft.Home, config, Change{Organs: models, NoCheck: birth.NoCheck})
 	if err != nil {
 		return born, err
 	}

@@ -166,7 +166,7 @@ func (p *Persona) examineOrgans(ctx context.Context, config *home.Config) (all [
 		} else if !known {
 			var reached organs.Config
 			if reached, err = cycle.Reach(p.home, *slot); err == nil {
-				err = providers.TestJob(ctx, reached, organs.Think, false)
+				err = providers.TestJob(ctx, reached.With(p.roster), organs.Think, false)
 			}
 			asked[*slot] = err
 		}

@@ -80,7 +80,7 @@ func (b *broadcast) send(event cycle.Event) {
 // EndsDraft reports whether her next words begin a new message after event.
 func EndsDraft(event *cycle.Event) bool {
 	return event.Restart || event.Type == cycle.Done || event.Type == cycle.Error ||
-		event.Type == cycle.Stored && event.Said.Role == life.Assistant && event.Said.Seq > 0
+		event.Type == cycle.Stored && event.Said.Role == life.Assistant && (event.Said.Seq > 0 || event.Said.Claimed != "")
 }
 
 func (b *broadcast) track(event *cycle.Event) {

@@ -20,11 +20,11 @@ func (p *Persona) ServerModels(ctx context.Context, name string, choice Model) (
 	}
 	config, _ := p.home.Config() // her status tells of a broken one
 	choice.Name = "any"
-	slot, key, err := new(choices).complete(p.home, &config, name, choice)
+	slot, key, err := (&choices{host: p.roster}).complete(p.home, &config, name, choice)
 	if err != nil {
 		return providers.Server{}, invalid(err)
 	}
-	server, err := providers.List(ctx, cycle.OrganConfig(slot, key))
+	server, err := providers.List(ctx, cycle.OrganConfig(slot, key).With(p.roster))
 	return server, invalid(err)
 }
 
@@ -128,7 +128,7 @@ func (r *Roster) RotateKey(ctx context.Context, at KeyAt, fresh string) (warning
 	tester := key.tester()
 	config := tester.her.Brief().Config
 	config.SetOrgan(tester.Slot, tester.organ)
-	if _, err := choose(ctx, tester.her.home, config, Change{Organs: map[string]*Model{tester.Slot: {Key: fresh}}}); err != nil {
+	if _, err := r.choose(ctx, tester.her.home, config, Change{Organs: map[string]*Model{tester.Slot: {Key: fresh}}}); err != nil {
 		return "", err
 	}
 	key, others, err := r.findKey(at) // a test can take minutes

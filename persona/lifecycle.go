@@ -125,6 +125,7 @@ func (p *Persona) close() error {
 	p.changing.Lock()
 	defer p.changing.Unlock()
 	p.halt()
+	p.hooks.Close()
 	p.writing <- struct{}{} // an entry that someone asked for is finished first
 	defer func() { <-p.writing }()
 	p.mu.Lock()

@@ -66,7 +66,7 @@ func (p *Persona) follow(ctx context.Context) error {
 			}
 		}
 		config, _ := p.home.Config() // her status tells of a broken one
-		embedder := cycle.Embedder(p.home, config)
+		embedder := p.cycle.Embedder(config)
 		if embedder == nil {
 			return nil
 		}
@@ -105,7 +105,7 @@ func (p *Persona) topUpMeaning(ctx context.Context, embedder *recall.Embedder) {
 // Embed returns when all of her archive has vectors, with the model's name and their number.
 func (p *Persona) Embed(ctx context.Context) (model string, messages int64, err error) {
 	config, _ := p.home.Config() // her status tells of a broken one
-	embedder := cycle.Embedder(p.home, config)
+	embedder := p.cycle.Embedder(config)
 	if embedder == nil {
 		return "", 0, refuse(ErrConflict, "she has no embedding model; name one with `eternego config set embedding.name MODEL`")
 	}

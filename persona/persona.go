@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"eternego/cycle"
+	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/persona/channels"
@@ -24,6 +25,7 @@ type Persona struct {
 	log     *slog.Logger
 	events  broadcast
 	hub     *channels.Hub
+	hooks   *hooks.Runner
 	body    body
 	health  health
 	nudge   chan struct{} // her goroutine has something to look at
@@ -54,14 +56,15 @@ type run struct {
 
 func newPersona(roster *Roster, h *home.Home) *Persona {
 	p := &Persona{
-		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan},
+		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan, host: roster},
 		nudge: make(chan struct{}, 1), writing: make(chan struct{}, 1),
 		threads: map[string]*thread{life.Main: {name: life.Main, holders: 1}},
 	}
+	p.hooks = p.newHooks()
 	p.hub = p.newHub()
 	p.cycle = cycle.New(cycle.Body{
 		Home: h, Organ: p.body.organ, Tools: roster.tools, Net: roster.Net, Emit: p.emit, Halt: p.stopJobs, Log: p.log,
-		Skills: roster.skills, Brief: roster.Brief,
+		Skills: roster.skills, Brief: roster.Brief, Hooks: p.hooks, Host: roster,
 		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
 	})
 	_ = h.Files.Sweep() // now, before anything can be writing there; what stays only takes room

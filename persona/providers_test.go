@@ -133,7 +133,7 @@ func TestHerToolsAndSensesWorkOnEachHostedProvider(t *testing.T) {
 				{"mouth", organs.Speak, `{"name":"send","args":{"say":"Bees."}}`, "media/voice-"},
 				{"imagination", organs.Draw, `{"name":"draw","args":{"prompt":"Bees."}}`, "media/drawing-"},
 			} {
-				if !providers.Offers(provider, sense.job) {
+				if !providers.Offers(organs.Config{Provider: provider}, sense.job) {
 					continue
 				}
 				equip(w, sense.slot, model.Name)

@@ -79,7 +79,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if restored.Notes, err = source.unpack(draft.Home); err != nil {
 		return restored, invalid(err)
 	}
-	notes, err := resettle(ctx, draft.Home, back.Organs, source.moved)
+	notes, err := r.resettle(ctx, draft.Home, back.Organs, source.moved)
 	if err != nil {
 		return restored, invalid(err)
 	}
@@ -133,7 +133,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 
 // resettle makes an unpacked home safe to wake: nothing that was under way
 // happens again, and on another machine no path is trusted to mean what it did.
-func resettle(ctx context.Context, h *home.Home, models map[string]*Model, moved bool) (notes []string, err error) {
+func (r *Roster) resettle(ctx context.Context, h *home.Home, models map[string]*Model, moved bool) (notes []string, err error) {
 	owed, err := h.Life.Owed()
 	if err != nil {
 		return nil, err
@@ -153,7 +153,7 @@ func resettle(ctx context.Context, h *home.Home, models map[string]*Model, moved
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := choose(ctx, h, config, Change{Organs: models, NoCheck: true})
+	chosen, err := r.choose(ctx, h, config, Change{Organs: models, NoCheck: true})
 	if err == nil {
 		chosen.fill(&config)
 		err = chosen.keep(h)

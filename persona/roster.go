@@ -71,6 +71,7 @@ func Open(options Options) (*Roster, error) {
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
 	r.skills = meanings.NewLibrary(r.User)
+	r.skills.Plugged = r.pluggedInstructions
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 	for _, name := range change.Clear {
 		config.ClearOrgan(name)
 	}
-	chosen, err := choose(ctx, p.home, config, change)
+	chosen, err := p.roster.choose(ctx, p.home, config, change)
 	if err != nil {
 		return "", err
 	}

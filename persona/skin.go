@@ -10,9 +10,22 @@ import (
 	"eternego/home/disk"
 )
 
+// Skins lists the built-in skins, and then the plugins'.
+func (r *Roster) Skins() []home.Skin { return append(home.Skins(), r.pluginSkins()...) }
+
+// Skin returns the skin that is chosen, or the usual one while there is none of that name.
+func (r *Roster) Skin() home.Skin {
+	settings, _ := r.Root.Settings() // the daemon tells of a broken file
+	skin, err := home.SkinNamed(settings.Skin)
+	if err != nil && settings.Skin != "" {
+		skin, _ = home.SkinNamed(settings.Skin, r.pluginSkins()...)
+	}
+	return skin
+}
+
 // SetSkin chooses the skin of the panel and the terminal, for every persona.
 func (r *Roster) SetSkin(name string) error {
-	skin, err := home.SkinNamed(name)
+	skin, err := home.SkinNamed(name, r.pluginSkins()...)
 	if err != nil {
 		return invalid(err)
 	}
@@ -23,14 +36,14 @@ func (r *Roster) SetSkin(name string) error {
 	return err
 }
 
-func skinNames(*Persona) []string { return home.SkinNames() }
+func skinNames(p *Persona) []string { return home.SkinNames(p.roster.pluginSkins()...) }
 
 func skinCommand(_ context.Context, p *Persona, _, name string) (Outcome, error) {
 	if name == "" {
-		return Outcome{Text: fmt.Sprintf("The skin is %s; there are %s.", p.roster.Root.Skin().Name, strings.Join(home.SkinNames(), ", "))}, nil
+		return Outcome{Text: fmt.Sprintf("The skin is %s; there are %s.", p.roster.Skin().Name, strings.Join(skinNames(p), ", "))}, nil
 	}
 	if err := p.roster.SetSkin(name); err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Text: fmt.Sprintf("The skin is now %s.", p.roster.Root.Skin().Name)}, nil
+	return Outcome{Text: fmt.Sprintf("The skin is now %s.", p.roster.Skin().Name)}, nil
 }

@@ -97,11 +97,12 @@ func (p *Persona) Status() Status {
 	for _, name := range unknown {
 		note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
 	}
-	if degraded := p.home.Recall.Degraded(cycle.Embedder(p.home, status.Config)); degraded != "" {
+	if degraded := p.home.Recall.Degraded(p.cycle.Embedder(status.Config)); degraded != "" {
 		status.Problems = append(status.Problems, degraded)
 	}
 	status.Problems = append(status.Problems, p.strains(&status.Config)...)
 	status.Problems = append(status.Problems, p.cycle.InstructionProblems()...)
+	status.Problems = append(status.Problems, p.partProblems()...)
 	status.KeyEnds = map[string]string{}
 	for name, slot := range status.Config.Organs() {
 		key, err := p.home.Secrets.Resolve(slot.APIKey)

@@ -207,7 +207,7 @@ func (p *Persona) Since(thread string, after int64, limit int) ([]life.Message, 
 // If her embedding model had less than its full part in that, degraded says why.
 func (p *Persona) Search(ctx context.Context, query string, chars int) (found []life.Message, degraded string, err error) {
 	config, _ := p.home.Config() // her status tells of a broken one
-	embedder := cycle.Embedder(p.home, config)
+	embedder := p.cycle.Embedder(config)
 	p.topUpMeaning(ctx, embedder)
 	defer p.followMeaning()
 	if err := p.home.NoteFiles(); err != nil {

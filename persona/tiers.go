@@ -76,7 +76,7 @@ func (p *Persona) listModels(ctx context.Context, config *home.Config, thread st
 	defer done()
 	stored, err := p.home.Life.Thread(thread)
 	key, _ := p.home.Secrets.Resolve(config.Thinking.APIKey) // a server that lists nothing leaves her own
-	server, _ := providers.List(ctx, cycle.OrganConfig(config.Thinking, key))
+	server, _ := providers.List(ctx, cycle.OrganConfig(config.Thinking, key).With(p.roster))
 	var rows []string
 	for _, name := range slices.Concat(modelNames(p), server.Models) {
 		if row := pointed(name, name == cmp.Or(stored.Model, config.Thinking.Model)); !slices.Contains(rows, row) {

@@ -132,10 +132,7 @@ func inputLines() *bufio.Scanner {
 
 // sayLine runs a slash command, or else takes a turn as -z does.
 func (c *cli) sayLine(ctx context.Context, daemon client.Client, talk api.Talk) (move cycle.Move, err error) {
-	var ran *persona.Outcome
-	if strings.HasPrefix(talk.Message, "/") {
-		err = daemon.Post(ctx, c.hers("/command"), api.Slashed{Message: talk.Message, Thread: talk.Thread}, &ran)
-	}
+	ran, err := c.obey(ctx, daemon, talk.Message, talk.Thread, (&printer{json: c.json}).hear)
 	if err != nil {
 		return move, err
 	} else if ran == nil {
@@ -143,4 +140,21 @@ func (c *cli) sayLine(ctx context.Context, daemon client.Client, talk api.Talk) 
 	}
 	done := cycle.Event{Type: cycle.Done, Persona: c.persona, Thread: talk.Thread, Text: ran.Text, Move: ran.Move}
 	return *cmp.Or(ran.Move, &move), c.print(done, func() { say("%s", ran.Text) })
+}
+
+const inTerminal = "terminal"
+
+// obey runs message if it is a slash command, and returns nil for talk. interim gets what a plugin's command says on the way.
+func (c *cli) obey(ctx context.Context, daemon client.Client, message, thread string, interim func(cycle.Event)) (ran *persona.Outcome, err error) {
+	if !strings.HasPrefix(message, "/") {
+		return nil, nil
+	}
+	err = daemon.Turn(ctx, c.hers("/command/events"), api.Slashed{Message: message, Thread: thread, Platform: inTerminal}, func(event cycle.Event) {
+		if event.Type == cycle.ToolProgress {
+			interim(event)
+		} else if event.Type == cycle.Done && event.Code != api.NoCommand {
+			ran = &persona.Outcome{Text: event.Text, Move: event.Move}
+		}
+	})
+	return ran, err
 }

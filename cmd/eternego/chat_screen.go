@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"eternego/cmd/eternego/console"
+	"eternego/cycle"
 	"eternego/home"
 	"eternego/install"
 	"eternego/panel/api"
@@ -165,10 +166,16 @@ func (s *chat) send(ctx context.Context) {
 	}
 	reading, daemon, to := s.outbox[0], s.daemon, &cli{persona: s.room.her.ID}
 	reading.Thread = s.room.thread
+	shown := reading // for the screen's goroutine
 	sending, cancel := context.WithCancel(ctx)
 	s.sending = cancel
 	go func() {
-		received, err := to.deliver(sending, daemon, reading)
+		received, err := to.deliver(sending, daemon, reading, func(interim cycle.Event) {
+			s.soon(sending, func() {
+				s.showCommand(&shown)
+				s.screen.Print(console.Faint, interim.Message)
+			})
+		})
 		_, lost := errors.AsType[*client.Lost](err)
 		if lost {
 			time.Sleep(chatRetry)
@@ -176,7 +183,7 @@ func (s *chat) send(ctx context.Context) {
 		s.soon(sending, func() {
 			if cancel(); !lost {
 				s.outbox = s.outbox[1:]
-				s.sent(ctx, reading, received, err)
+				s.sent(ctx, shown, received, err)
 			}
 			s.sending = nil
 		})
@@ -184,7 +191,12 @@ func (s *chat) send(ctx context.Context) {
 }
 
 // deliver is the one way that what is written on the screen reaches her.
-func (c *cli) deliver(ctx context.Context, daemon client.Client, reading api.Reading) (received api.Received, err error) {
+func (c *cli) deliver(ctx context.Context, daemon client.Client, reading api.Reading, interim func(cycle.Event)) (received api.Received, err error) {
+	if ran, err := c.obey(ctx, daemon, reading.Message, reading.Thread, interim); err != nil {
+		return received, err
+	} else if ran != nil {
+		return api.Received{Status: api.Commanded, Ran: api.Ran{Outcome: *ran}}, nil
+	}
 	talk := api.Talk{Message: reading.Message}
 	if err = c.attach(ctx, daemon, &talk); err == nil {
 		reading.Message, reading.Files = talk.Message, talk.Files
@@ -199,9 +211,7 @@ func (s *chat) sent(ctx context.Context, reading api.Reading, received api.Recei
 		s.room.offer = nil
 		return
 	}
-	if reading.ID != "" {
-		s.showPerson(reading.Message)
-	}
+	s.showCommand(&reading)
 	switch move := received.Move; {
 	case err != nil:
 	case move != nil && move.Persona != "":
@@ -217,6 +227,14 @@ func (s *chat) sent(ctx context.Context, reading api.Reading, received api.Recei
 	if err != nil {
 		s.complain(err)
 	}
+}
+
+// showCommand shows what the person wrote, once, above whatever comes of it.
+func (s *chat) showCommand(reading *api.Reading) {
+	if reading.ID != "" {
+		s.showPerson(reading.Message)
+	}
+	reading.ID = ""
 }
 
 // withdraw empties the outbox, and says what was in it.

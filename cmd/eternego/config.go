@@ -22,7 +22,7 @@ func (c *cli) config() *cobra.Command {
 		if len(args)%2 != 0 {
 			return misuse{errors.New("each key needs a value")}
 		}
-		skin, args, err := takeSkin(args)
+		skin, args, err := c.takeSkin(ctx, args)
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ type modelFlags struct {
 }
 
 func (m *modelFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&m.Provider, "provider", "", "one of "+providerNames())
+	cmd.Flags().StringVar(&m.Provider, "provider", "", "one of "+providerNames()+", or a plugin's")
 	cmd.Flags().StringVar(&m.Model.Model, "model", "", "the model that she thinks with")
 	cmd.Flags().StringVar(&m.URL, "url", "", "the address of the model's server")
 	cmd.Flags().BoolVar(&m.keyOnStdin, "key-stdin", false, "read the server's API key from stdin")

@@ -67,6 +67,9 @@ func (c *cli) converse(ctx context.Context, daemon client.Client, talk api.Talk)
 	if err := c.attach(ctx, daemon, &talk); err != nil {
 		return err
 	}
+	if strings.HasPrefix(strings.TrimSpace(talk.Message), "/") {
+		talk.Platform = inTerminal
+	}
 	out := &printer{json: c.json}
 	if err := c.follow(ctx, daemon, talk.Thread, "/turn", talk, out); err != nil {
 		return err

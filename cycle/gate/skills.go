@@ -7,12 +7,12 @@ import (
 )
 
 // skills returns the folders of her loaded skills that she may read and run from. One that holds or lies
-// in something forbidden is none, but for the two places in the root that are meant for instructions.
+// in something forbidden is none, but for the places in the root that are meant for instructions.
 func (g *Gate) skills() []string {
 	if len(g.Skills) == 0 {
 		return nil
 	}
-	forbidden, meant := g.forbidden(), []string{g.Home.Root.Path("skills"), g.Home.Files.Path("meanings")}
+	forbidden, meant := g.forbidden(), []string{g.Home.Root.Path("skills"), g.Home.Root.Path("plugins"), g.Home.Files.Path("meanings")}
 	return slices.DeleteFunc(slices.Clone(g.Skills), func(folder string) bool {
 		return real(folder) != folder || holdsAny(folder, forbidden) || under(folder, forbidden) && !under(folder, meant)
 	})

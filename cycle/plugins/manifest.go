@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"eternego/home/disk"
+	"eternego/organs"
 )
 
 // ManifestFile is the name of the manifest in a plugin's folder.
@@ -67,17 +68,18 @@ type Hook struct {
 
 // Command is a slash command that a tool of the program answers.
 type Command struct {
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	Usage       string `json:"usage,omitempty"`
-	Tool        string `json:"tool"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Usage       string   `json:"usage,omitempty"`
+	Tool        string   `json:"tool"`
+	Choices     []string `json:"choices,omitempty"` // of its argument, for completion
 }
 
 // Provider is a source of models that a tool of the program answers for.
 type Provider struct {
-	Name   string   `json:"name"`
-	Tool   string   `json:"tool"`
-	Models []string `json:"models,omitempty"`
+	Name string       `json:"name"`
+	Tool string       `json:"tool"`
+	Jobs []organs.Job `json:"jobs,omitempty"` // beside thinking
 }
 
 // Skin is a set of colours, each as #rrggbb by its name.
@@ -175,6 +177,9 @@ func (m *Manifest) check() (word string, err error) {
 	}
 	if slices.Contains(m.partTools(), "") {
 		return "id", errors.New(`each hook, command and provider needs the "tool" that answers for it`)
+	}
+	if word, err := m.checkParts(); err != nil {
+		return word, err
 	}
 	return cmp.Or(twice(m.secretNames()), twice(each(m.DataSources, func(d DataSource) string { return d.ID }))).blame()
 }

@@ -27,7 +27,7 @@ func recallTool() *cycle.Tool {
 	return cycle.NewTool("recall", "Search all that you ever heard, said or noted.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
 		zone := s.Config.Zone()
 		_ = s.Home.NoteFiles() // the rest of her archive is still worth searching
-		found, degraded, err := s.Home.Recall.Blend(ctx, cycle.Embedder(s.Home, s.Config), recall.Query{
+		found, degraded, err := s.Home.Recall.Blend(ctx, s.Embedder(), recall.Query{
 			Text: a.Query, Now: time.Now().In(zone), Chars: min(recalled, s.Budget*2/3), Longest: longestOne, Self: s.Config.Name, Skip: s.Thread.Spares,
 		})
 		var lines []string

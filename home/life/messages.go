@@ -73,6 +73,7 @@ type Detail struct {
 	Model      string `json:"model,omitempty"`      // to answer it in place of her own
 	Fleeting   bool   `json:"fleeting,omitempty"`   // its answer is of use only to a caller that waits
 	Refused    bool   `json:"refused,omitempty"`    // her Mind would not take it, so it is never sent again
+	Claimed    string `json:"claimed,omitempty"`    // the plugin that took it, or that answered with it, in her place
 	Clipped    string `json:"clipped,omitempty"`    // what she sees of a Text too long for her
 	Beside     string `json:"beside,omitempty"`     // what realize put beside it
 	Marked     bool   `json:"marked,omitempty"`     // Beside holds outside text

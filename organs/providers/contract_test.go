@@ -70,6 +70,17 @@ func eachProvider(t *testing.T, test func(subject)) {
 	}
 }
 
+// andAPlugin is eachProvider for what does not depend on HTTP, and so holds for a plugin's provider too.
+func andAPlugin(t *testing.T, test func(subject)) {
+	eachProvider(t, test)
+	t.Run("a plugin's", func(t *testing.T) {
+		t.Parallel()
+		s := guest(t)
+		test(s)
+		s.want("what was malformed", s.model.Malformed(), nil)
+	})
+}
+
 func hello() organs.Request {
 	request := organs.Say("Be brief.", "hello")
 	request.Tools = tools
@@ -120,7 +131,7 @@ func answered(request organs.Request, reply organs.Reply) organs.Request {
 }
 
 func TestWordsThoughtsAndCallsGoBothWays(t *testing.T) {
-	eachProvider(t, func(s subject) {
+	andAPlugin(t, func(s subject) {
 		answer := model.Call("shell", `{"command":"echo é"}`, "shell", `{"command":"ls"}`)
 		answer.Chunks, answer.Thinking, answer.Signature = []string{"Let ", "me."}, "hmm", "signed"
 		reply, spoken, thought, err := s.ask(hello(), answer)
@@ -145,7 +156,7 @@ func TestReasoningGoesOnlyToItsMaker(t *testing.T) {
 }
 
 func TestFaultsHaveKinds(t *testing.T) {
-	eachProvider(t, func(s subject) {
+	andAPlugin(t, func(s subject) {
 		request := hello()
 		request.Once = true
 		for _, c := range []struct {
@@ -172,7 +183,7 @@ func TestFaultsHaveKinds(t *testing.T) {
 }
 
 func TestARetrySaysNothingTwice(t *testing.T) {
-	eachProvider(t, func(s subject) {
+	andAPlugin(t, func(s subject) {
 		_, spoken, _, err := s.ask(hello(), model.Answer{Text: "Good mor", BreakOff: true}, model.Answer{Chunks: []string{"Good", " morning."}})
 		s.want("the same words again", []any{spoken, err}, []any{"Good morning.", nil})
 		_, spoken, _, err = s.ask(hello(), model.Answer{Text: "Good mor", BreakOff: true}, model.Answer{Chunks: []string{"Good", " day."}})
@@ -184,7 +195,7 @@ func TestARetrySaysNothingTwice(t *testing.T) {
 }
 
 func TestAModelWithoutToolCallsStillUsesTools(t *testing.T) {
-	eachProvider(t, func(s subject) {
+	andAPlugin(t, func(s subject) {
 		s.model.NoTools = true
 		reply, spoken, _, err := s.ask(hello(), model.Answer{Chunks: []string{`{"tool": "sh`, `ell", "arguments": {"command": "ls"}}`}})
 		s.want("the call", []any{reply.Calls[0].Name, string(reply.Calls[0].Args), spoken, err}, []any{"shell", `{"command":"ls"}`, "", nil})

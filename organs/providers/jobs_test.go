@@ -24,7 +24,7 @@ var voiceNote = organs.Media{Type: "audio/ogg", Data: []byte("OggS and so on")}
 // eachThatOffers runs test where a job is offered, and sees that elsewhere it is refused with a cure and no call.
 func eachThatOffers(t *testing.T, job organs.Job, organ string, test func(subject)) {
 	eachProvider(t, func(s subject) {
-		if providers.Offers(s.config.Provider, job) {
+		if providers.Offers(s.config, job) {
 			test(s)
 			return
 		}
@@ -38,7 +38,7 @@ func eachThatOffers(t *testing.T, job organs.Job, organ string, test func(subjec
 }
 
 func TestTheEyeSeesOrSaysThatItCannot(t *testing.T) {
-	eachProvider(t, func(s subject) {
+	andAPlugin(t, func(s subject) {
 		reply, _, _, err := s.ask(task(organs.Think, "Which is redder?", red(), red()), model.Say("Neither."))
 		s.want("the answer", []any{reply.Text, err}, []any{"Neither.", nil})
 		s.want("what it was shown", s.model.Heard()[0].Last(), organs.Message{Role: organs.User, Text: "Which is redder?", Media: []organs.Media{red(), red()}})

@@ -11,6 +11,7 @@ import (
 	"eternego/organs/anthropic"
 	"eternego/organs/compatible"
 	"eternego/organs/gemini"
+	"eternego/organs/guest"
 	"eternego/organs/ollama"
 	"eternego/organs/responses"
 )
@@ -23,6 +24,7 @@ type Kind struct {
 	NeedsKey bool
 	KeyEnv   []string // the usual names of its key's environment variable, for set-up to offer; no provider reads them
 	URLEnv   []string // the same for a URL that has no default
+	Plugin   string   // that brings it, if it is not built in
 
 	jobs []organs.Job // beside Think
 	open func(organs.Config, *url.URL) organs.Provider
@@ -42,7 +44,35 @@ func Kinds() []Kind {
 	}
 }
 
-// Named returns the kind of a provider, however its name is spelled.
+// All is Kinds, and then the guests of host, which may be nil.
+func All(host organs.Host) []Kind {
+	all := Kinds()
+	if host == nil {
+		return all
+	}
+	for _, each := range host.Guests() {
+		all = append(all, Kind{
+			Name: each.Name, URL: "plugin://" + each.Plugin, Plugin: each.Plugin, jobs: each.Jobs,
+			open: func(config organs.Config, _ *url.URL) organs.Provider { return guest.New(config, each) },
+		})
+	}
+	return all
+}
+
+// Of returns the kind of the provider that config names. Its host is asked only for one that is not built in.
+func Of(config organs.Config) (Kind, bool) {
+	if kind, ok := Named(config.Provider); ok {
+		return kind, true
+	}
+	for _, kind := range All(config.Host) {
+		if strings.EqualFold(kind.Name, strings.TrimSpace(config.Provider)) {
+			return kind, true
+		}
+	}
+	return Kind{}, false
+}
+
+// Named returns the kind of a built-in provider, however its name is spelled.
 func Named(provider string) (Kind, bool) {
 	if provider = strings.ToLower(strings.TrimSpace(provider)); provider == "" || provider == "local" {
 		provider = "ollama"
@@ -55,10 +85,13 @@ func Named(provider string) (Kind, bool) {
 	return Kind{}, false
 }
 
-// Offers reports whether a provider has models for a job.
-func Offers(provider string, job organs.Job) bool {
-	kind, ok := Named(provider)
-	return ok && (job == organs.Think || slices.Contains(kind.jobs, job))
+// Does reports whether it has models for a job.
+func (k Kind) Does(job organs.Job) bool { return job == organs.Think || slices.Contains(k.jobs, job) }
+
+// Offers reports whether the provider that config names has models for a job.
+func Offers(config organs.Config, job organs.Job) bool {
+	kind, ok := Of(config)
+	return ok && kind.Does(job)
 }
 
 // MindListens reports whether the provider's models that think can listen too.

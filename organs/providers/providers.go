@@ -21,15 +21,24 @@ func Complete(config organs.Config) (organs.Config, error) {
 }
 
 func complete(config organs.Config) (organs.Config, Kind, *url.URL, error) {
-	kind, ok := Named(config.Provider)
+	kind, ok := Of(config)
+	if plugin, guest := strings.CutPrefix(config.URL, "plugin://"); guest && kind.Plugin != plugin { // her words and her key go to no other plugin
+		return config, kind, nil, config.GuestGone(plugin)
+	}
 	if !ok {
 		var names []string
-		for _, kind := range Kinds() {
+		for _, kind := range All(config.Host) {
 			names = append(names, kind.Name)
 		}
 		return config, kind, nil, config.Fault(organs.ErrRefused, "there is no provider called %q; choose one of %s", config.Provider, strings.Join(names, ", "))
 	}
-	config.Provider = kind.Name
+	if config.Provider = kind.Name; kind.Plugin != "" {
+		if pasted := strings.TrimSpace(config.URL); pasted != "" && pasted != kind.URL {
+			return config, kind, nil, config.Fault(organs.ErrRefused, "the provider %s is the plugin %s's, and takes no URL; leave that out", kind.Name, kind.Plugin)
+		}
+		config.URL, config.Model = kind.URL, strings.TrimSpace(config.Model)
+		return config, kind, nil, nil
+	}
 	base, model, ok := kind.address(config.URL)
 	switch example := cmp.Or(kind.URL, "https://RESOURCE.openai.azure.com"); {
 	case !ok && strings.TrimSpace(config.URL) == "":

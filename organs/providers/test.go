@@ -70,7 +70,7 @@ func TestJob(ctx context.Context, config organs.Config, job organs.Job, pictures
 	request := organs.Say("You are being tested.", "Hello.")
 	request.Job, request.Once, request.MaxTokens = job, true, 16
 	switch task := &request.Messages[0]; {
-	case !Offers(config.Provider, job):
+	case !Offers(config, job):
 		return config.Unable(job)
 	case job == organs.Draw:
 		return listed(ctx, config, provider)

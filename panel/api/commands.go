@@ -17,13 +17,20 @@ type SlashCommand struct {
 	Aliases     []string `json:"aliases,omitempty"`
 	Usage       string   `json:"usage,omitempty" doc:"Of its argument."`
 	Description string   `json:"description"`
+	Plugin      string   `json:"plugin,omitempty" doc:"That brings it."`
 	Choices     []string `json:"choices,omitempty" doc:"What its argument can be."`
 }
 
 // Received is the answer to something said: that it is stored, or what came of a slash command.
 type Received struct {
 	Status string `json:"status" enum:"received,command"`
+	Ran
+}
+
+// Ran is what came of a slash command.
+type Ran struct {
 	persona.Outcome
+	Interim []string `json:"interim,omitempty" doc:"What a plugin's command said before it ended."`
 }
 
 // Commanded is the Status of what was a slash command.
@@ -31,8 +38,9 @@ const Commanded = "command"
 
 // Slashed is something that may be a slash command.
 type Slashed struct {
-	Message string `json:"message"`
-	Thread  string `json:"thread,omitempty"`
+	Message  string `json:"message"`
+	Thread   string `json:"thread,omitempty"`
+	Platform string `json:"platform,omitempty" enum:"api,terminal,panel" doc:"For a plugin's command; api if left out."`
 }
 
 // ProjectAnswer is the person's answer to the offer of a folder.
@@ -43,8 +51,8 @@ type ProjectAnswer struct {
 
 func (r *routes) commands() {
 	hers(r, "GET /commands", "The slash commands", func(_ context.Context, p *persona.Persona, _ *Who) (all []SlashCommand, _ error) {
-		for _, each := range persona.Commands() {
-			command := SlashCommand{Name: each.Name, Aliases: each.Aliases, Usage: each.Usage, Description: each.Description}
+		for _, each := range p.Commands() {
+			command := SlashCommand{Name: each.Name, Aliases: each.Aliases, Usage: each.Usage, Description: each.Description, Plugin: each.Plugin}
 			if each.Choices != nil {
 				command.Choices = each.Choices(p)
 			}
@@ -52,8 +60,14 @@ func (r *routes) commands() {
 		}
 		return all, nil
 	})
-	hers(r, "POST /command", "Run a slash command; for talk, do nothing and answer null", func(ctx context.Context, p *persona.Persona, in *with[Slashed]) (*persona.Outcome, error) {
-		return p.Obey(ctx, in.Body.Thread, in.Body.Message)
+	hers(r, "POST /command", "Run a slash command; for talk, do nothing and answer null", func(ctx context.Context, p *persona.Persona, in *with[Slashed]) (*Ran, error) {
+		return readCommand(ctx, p, in.Body)
+	})
+	hersRaw(r, "POST /command/events", "Run a slash command, and stream what it says; for talk, do nothing and end with the code talk", func(ctx context.Context, p *persona.Persona, in *with[Slashed], w http.ResponseWriter) error {
+		if meant, err := turnCommand(ctx, p, in.Body, w); meant {
+			return err
+		}
+		return sendEvent(w, cycle.Event{Type: cycle.Done, Code: NoCommand})
 	})
 	type listing struct {
 		Who
@@ -83,26 +97,43 @@ func (r *routes) commands() {
 	})
 }
 
-// readCommand runs a message of /read if it is a slash command, and reports whether it was meant as one.
-func readCommand(ctx context.Context, p *persona.Persona, thread, message string) (Received, bool, error) {
-	outcome, err := p.Obey(ctx, thread, message)
-	if outcome == nil {
-		return Received{}, err != nil, err
+// readCommand runs a message if it is a slash command, and returns nil if it was not meant as one.
+func readCommand(ctx context.Context, p *persona.Persona, said Slashed) (*Ran, error) {
+	var ran Ran
+	caller := persona.Caller{Platform: said.Platform, Interim: func(text string) { ran.Interim = append(ran.Interim, text) }}
+	outcome, err := p.ObeyFrom(ctx, caller, said.Thread, said.Message)
+	if outcome == nil || err != nil {
+		return nil, err
 	}
-	return Received{Commanded, *outcome}, true, err
+	ran.Outcome = *outcome
+	return &ran, nil
 }
 
-// turnCommand is readCommand for /turn. What the command says has the form of a turn with no call to her Mind.
-func turnCommand(ctx context.Context, p *persona.Persona, thread, message string, w http.ResponseWriter) (bool, error) {
-	ran, meant, err := readCommand(ctx, p, thread, message)
-	if !meant || err != nil {
-		return meant, err
+// NoCommand is the code of the one event with which /command/events answers talk.
+const NoCommand = "talk"
+
+// turnCommand is readCommand as a stream, in the form of a turn with no call to her Mind. Interim messages are its progress.
+func turnCommand(ctx context.Context, p *persona.Persona, said Slashed, w http.ResponseWriter) (meant bool, err error) {
+	begun := false
+	send := func(event cycle.Event) error {
+		begun, event.Persona, event.Thread = true, p.ID(), said.Thread
+		return sendEvent(w, event)
 	}
+	outcome, err := p.ObeyFrom(ctx, persona.Caller{Platform: said.Platform, Interim: func(text string) {
+		_ = send(cycle.Event{Type: cycle.ToolProgress, Audience: cycle.User, Message: text}) // a caller that has gone ends ctx
+	}}, said.Thread, said.Message)
+	switch {
+	case err != nil && begun:
+		return true, send(cycle.Event{Type: cycle.Error, Code: "command", Error: err.Error()})
+	case err != nil || outcome == nil:
+		return err != nil, err
+	}
+	return true, errors.Join(send(cycle.Event{Type: cycle.TextDelta, Text: outcome.Text}), send(cycle.Event{Type: cycle.Done, Text: outcome.Text, Move: outcome.Move}))
+}
+
+func sendEvent(w http.ResponseWriter, event cycle.Event) error {
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	lines := json.NewEncoder(w)
-	lines.SetEscapeHTML(false)
-	said := cycle.Event{Type: cycle.TextDelta, Persona: p.ID(), Thread: thread, Text: ran.Text}
-	done := said
-	done.Type, done.Move = cycle.Done, ran.Move
-	return true, errors.Join(lines.Encode(said), lines.Encode(done))
+	line := json.NewEncoder(w)
+	line.SetEscapeHTML(false)
+	return errors.Join(line.Encode(event), http.NewResponseController(w).Flush())
 }

@@ -43,7 +43,7 @@ func (r *routes) daemon() {
 	})
 	handle(r, "GET /api/config/providers", "List the providers", func(context.Context, *struct{}) (map[string]Provider, error) {
 		all := map[string]Provider{}
-		for _, kind := range providers.Kinds() {
+		for _, kind := range providers.All(r.Roster) {
 			all[kind.Name] = Provider{kind.URL}
 		}
 		all["ollama"] = Provider{r.machine("").Ollama}
@@ -62,7 +62,7 @@ func (r *routes) daemon() {
 				return providers.Server{}, &Problem{err.Error(), http.StatusBadRequest}
 			}
 		}
-		server, err := providers.List(ctx, organs.Config{Provider: in.Body.Provider, URL: in.Body.URL, Key: organs.Secret(key)})
+		server, err := providers.List(ctx, organs.Config{Provider: in.Body.Provider, URL: in.Body.URL, Key: organs.Secret(key), Host: r.Roster})
 		if err != nil {
 			return server, &Problem{err.Error(), http.StatusBadRequest}
 		}

@@ -27,6 +27,7 @@ func rawAnswers() map[string]content {
 	const her = " /api/persona/{id}"
 	return map[string]content{
 		"POST" + her + "/turn":                 {asLines: cycle.Event{}},
+		"POST" + her + "/command/events":       {asLines: cycle.Event{}},
 		"POST" + her + "/approvals/{question}": {asJSON: Done{}, asLines: cycle.Event{}},
 		"GET" + her + "/export":                {asBytes: []byte{}},
 		"POST" + her + "/speak":                {"audio/*": []byte{}},

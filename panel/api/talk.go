@@ -31,6 +31,7 @@ type Talk struct {
 	Voice      bool     `json:"voice,omitempty" doc:"The one file is a voice note."`
 	Unattended bool     `json:"unattended,omitempty" doc:"Nobody can approve anything, so what needs approval is refused."`
 	Model      string   `json:"model,omitempty" doc:"A model of one of her slots or of her Mind's server, for this turn."`
+	Platform   string   `json:"platform,omitempty" enum:"api,terminal,panel" doc:"For a plugin's command; api if left out."`
 	Folder     string   `json:"folder,omitempty" maxLength:"4096" doc:"That the person is in."`
 }
 
@@ -61,15 +62,17 @@ type Recalled struct {
 
 func (r *routes) talk() {
 	hers(r, "POST /read", "Say something; answers once it is stored", func(ctx context.Context, p *persona.Persona, in *with[Reading]) (Received, error) {
-		if ran, meant, err := readCommand(ctx, p, in.Body.Thread, in.Body.Message); meant {
-			return ran, err
+		if ran, err := readCommand(ctx, p, Slashed{Message: in.Body.Message, Thread: in.Body.Thread}); err != nil {
+			return Received{}, err
+		} else if ran != nil {
+			return Received{Commanded, *ran}, nil
 		}
 		_, err := p.Hear(persona.Words{Text: in.Body.Message, Key: in.Body.ID, Thread: in.Body.Thread, Folder: in.Body.Folder, Files: in.Body.Files, Voice: in.Body.Voice})
 		return Received{Status: "received"}, err
 	})
 	hersRaw(r, "POST /turn", "Say something; streams the events of her turn, one to a line", func(ctx context.Context, p *persona.Persona, in *with[Talk], w http.ResponseWriter) error {
 		t := in.Body
-		if meant, err := turnCommand(ctx, p, t.Thread, t.Message, w); meant {
+		if meant, err := turnCommand(ctx, p, Slashed{t.Message, t.Thread, t.Platform}, w); meant {
 			return err
 		}
 		turn, err := p.Talk(persona.Words{

@@ -34,9 +34,9 @@ func providerTitle(name string) string {
 	}[name], name)
 }
 
-func providerOptions(job organs.Job) (all []providerOption) {
-	for _, kind := range providers.Kinds() {
-		if providers.Offers(kind.Name, job) {
+func providerOptions(host organs.Host, job organs.Job) (all []providerOption) {
+	for _, kind := range providers.All(host) {
+		if kind.Does(job) {
 			all = append(all, providerOption{Name: kind.Name, Title: providerTitle(kind.Name), Usual: kind.URL})
 		}
 	}
@@ -53,7 +53,7 @@ func (s site) onboarding(mux *http.ServeMux) {
 	step := func(path, name, title, prefix, unchosen string) {
 		mux.HandleFunc("GET /onboarding/"+path, func(w http.ResponseWriter, _ *http.Request) {
 			data := s.page(name, title)
-			view := onboardingView{Mind: modelPicker{ID: "mind", Prefix: prefix, Route: "/api/config/models", Providers: providerOptions(organs.Think), Unchosen: unchosen}}
+			view := onboardingView{Mind: modelPicker{ID: "mind", Prefix: prefix, Route: "/api/config/models", Providers: providerOptions(s.roster, organs.Think), Unchosen: unchosen}}
 			var err error
 			if view.Kinds, err = s.roster.Templates(); err != nil {
 				data.Problem = err.Error()

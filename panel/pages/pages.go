@@ -37,6 +37,7 @@ type page struct {
 	Title    string
 	Name     string // of its template
 	Skin     string
+	Skins    func() []home.Skin
 	Admin    bool // the admin page is served
 	Everyone []persona.Status
 	Problem  string // in place of View
@@ -56,8 +57,8 @@ func (p page) Path() string { return "/persona/" + p.Her.Config.ID }
 func Banner(status persona.Status) template.HTML { return render("banner", status) }
 
 // SignIn sends the page for a browser that is not signed in.
-func SignIn(w http.ResponseWriter, root home.Root, status int, problem string) {
-	send(w, status, "signin", page{Title: "Sign in", Skin: root.Skin().Name, Problem: problem})
+func SignIn(w http.ResponseWriter, skin home.Skin, status int, problem string) {
+	send(w, status, "signin", page{Title: "Sign in", Skin: skin.Name, Problem: problem})
 }
 
 type site struct{ roster *persona.Roster }
@@ -85,8 +86,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 
 func (s site) page(name, title string) page {
 	settings, _ := s.roster.Root.Settings() // the daemon reports a broken one when it starts
-	skin, _ := home.SkinNamed(settings.Skin)
-	data := page{Name: name, Title: title, Skin: skin.Name, Admin: settings.AdminEnabled}
+	data := page{Name: name, Title: title, Skin: s.roster.Skin().Name, Skins: s.roster.Skins, Admin: settings.AdminEnabled}
 	for _, p := range s.roster.All() {
 		data.Everyone = append(data.Everyone, p.Brief())
 	}

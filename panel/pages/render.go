@@ -92,9 +92,9 @@ func send(w http.ResponseWriter, status int, name string, data any) {
 }
 
 // style is the colours of every skin, and then the rules that every page has.
-var style = sync.OnceValue(func() []byte {
+func style(skins []home.Skin) []byte {
 	var out bytes.Buffer
-	for _, s := range home.Skins() {
+	for _, s := range skins {
 		scheme := map[bool]string{true: "dark", false: "light"}[s.Dark]
 		fmt.Fprintf(&out, "[data-skin=%s] { color-scheme: %s; --ground: %s; --raised: %s; --line: %s; --text: %s; --quiet: %s; --good: %s; --bad: %s; --accent: %s; }\n",
 			s.Name, scheme, s.Ground, s.Raised, s.Line, s.Text, s.Quiet, s.Good, s.Bad, s.Accents[0])
@@ -104,12 +104,14 @@ var style = sync.OnceValue(func() []byte {
 	}
 	rules, _ := files.ReadFile("static/style.css") // it is embedded
 	return append(out.Bytes(), rules...)
-})
+}
 
 // Style sends the style sheet, which the sign-in page needs too.
-func Style(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/css; charset=utf-8")
-	_, _ = w.Write(style()) // a browser that has gone needs none
+func Style(skins func() []home.Skin) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css; charset=utf-8")
+		_, _ = w.Write(style(skins())) // a browser that has gone needs none
+	}
 }
 
 func static(w http.ResponseWriter, r *http.Request) {

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"strconv"
 
-	"eternego/home"
 	"eternego/persona"
 )
 
@@ -20,9 +19,9 @@ func settingsScreen() screen {
 		case "day":
 			return settingGroups(&data.Her.Config), nil
 		case "appearance":
-			return home.Skins(), nil
+			return data.Skins(), nil
 		}
-		return organsOf(data.Her), nil
+		return organsOf(p.Host(), data.Her), nil
 	}}
 }
 

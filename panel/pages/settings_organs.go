@@ -26,7 +26,7 @@ type organCard struct {
 
 type organsView struct{ Organs, Helpers []organCard }
 
-func organsOf(her *persona.Status) (view organsView) {
+func organsOf(host organs.Host, her *persona.Status) (view organsView) {
 	config := &her.Config
 	filled := config.Organs()
 	card := func(slot, label, does, without string) organCard {
@@ -36,7 +36,7 @@ func organsOf(her *persona.Status) (view organsView) {
 				c.Without = "Her " + map[bool]string{true: "deep model", false: home.Label(name)}[name == home.Deep] + " stands in" + without + "."
 			}
 		}
-		c.Picker = pickerFor(her, slot)
+		c.Picker = pickerFor(host, her, slot)
 		if c.Own != nil {
 			c.Provider, c.Details = providerTitle(c.Own.Provider), organDetails(slot, c.Own)
 		}
@@ -62,16 +62,16 @@ func organsOf(her *persona.Status) (view organsView) {
 }
 
 // pickerFor starts an empty slot on her Mind's server, if that has models for its job.
-func pickerFor(her *persona.Status, slot string) modelPicker {
+func pickerFor(host organs.Host, her *persona.Status, slot string) modelPicker {
 	job := map[string]organs.Job{home.Ear: organs.Listen, home.Mouth: organs.Speak, home.Imagination: organs.Draw}[slot]
-	picker := modelPicker{ID: slot, Prefix: slot + ".", Route: "/api/persona/" + her.Config.ID + "/organs/" + slot + "/models", Providers: providerOptions(job)}
+	picker := modelPicker{ID: slot, Prefix: slot + ".", Route: "/api/persona/" + her.Config.ID + "/organs/" + slot + "/models", Providers: providerOptions(host, job)}
 	filled := her.Config.Organs()
 	for _, name := range slices.Concat([]string{slot}, home.Slots()) {
 		other := filled[name]
 		if other == nil {
 			continue
 		}
-		kind, _ := providers.Named(other.Provider)
+		kind, _ := providers.Of(organs.Config{Provider: other.Provider, Host: host})
 		at := slices.IndexFunc(picker.Providers, func(each providerOption) bool { return each.Name == kind.Name && each.Hers == "" })
 		if at < 0 {
 			continue

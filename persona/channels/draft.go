@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"eternego/cycle"
+	"eternego/cycle/hooks"
 	"eternego/home/life"
 )
 
@@ -48,7 +49,7 @@ func (l *link) notice(event *cycle.Event) {
 	case event.Restart:
 		t.draft, t.began = nil, time.Time{}
 	case event.Type == cycle.Stored, event.Type == cycle.Sent:
-		if t.stored = true; event.Said != nil && event.Said.Role == life.Assistant && event.Said.Seq > 0 {
+		if t.stored = true; event.Said != nil && event.Said.Role == life.Assistant && (event.Said.Seq > 0 || event.Said.Claimed != "") {
 			t.draft, t.began = nil, time.Time{}
 		}
 	case event.Type == cycle.Done, event.Type == cycle.Error:
@@ -89,8 +90,8 @@ func (o *outbox) show(ctx context.Context, t turn) <-chan time.Time {
 		cancel()
 		o.typeAt = time.Now().Add(max(typingEvery*pace, retryAfter(err)))
 	}
-	// A quick reply needs no draft, and one that is stored already must get none.
-	if len(t.draft) > 0 && time.Since(t.began) >= pace && time.Now().After(o.editAt) && o.replied.Before(t.began) {
+	// A quick reply needs no draft, and one that is stored already, or that a plugin may hold back, must get none.
+	if len(t.draft) > 0 && !o.hub.Hooks.Any(hooks.BeforeDispatch) && time.Since(t.began) >= pace && time.Now().After(o.editAt) && o.replied.Before(t.began) {
 		err := cycle.Contain(o.log, func() error { return o.showDraft(ctx, strings.ToValidUTF8(string(t.draft), "")) })
 		o.editAt = time.Now().Add(max(pace, retryAfter(err)))
 		if errors.Is(err, ErrRefused) || errors.Is(err, ErrUndeliverable) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"eternego/cycle"
+	"eternego/cycle/hooks"
 	"eternego/home"
 )
 
@@ -33,8 +34,8 @@ type Words struct {
 
 // Persona is what her channels ask of her. A remark is for her person, and no part of her record.
 type Persona interface {
-	// Obey runs text if it is a slash command.
-	Obey(ctx context.Context, text string) (remark string, obeyed bool)
+	// Obey runs text if it is a slash command. It was written on a service of that kind.
+	Obey(ctx context.Context, kind, text string, interim func(remark string)) (remark string, obeyed bool)
 	// Hear stores words, or remarks on why they cannot be. After an error they are offered again.
 	Hear(Words) (remark string, err error)
 	// Keep puts a file among her media.
@@ -50,7 +51,8 @@ type Hub struct {
 	Options
 	Home     *home.Home
 	Her      Persona
-	Commands []Command
+	Commands func() []Command // for the services' menus, as they are now
+	Hooks    *hooks.Runner
 	Log      *slog.Logger
 
 	all    sync.WaitGroup
@@ -180,7 +182,9 @@ func (h *Hub) Notice(event *cycle.Event) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, l := range h.links {
-		l.notice(event)
+		if l.notice(event); event.Type == cycle.Status || event.Type == cycle.Done {
+			signal(l.relist)
+		}
 	}
 }
 

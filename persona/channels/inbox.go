@@ -74,6 +74,7 @@ func (s *session) take(ctx context.Context, in Incoming) error {
 		return err
 	}
 	signal(s.spoke)
+	signal(s.relist)
 	switch {
 	case in.Pressed != "":
 		return s.press(in)
@@ -130,7 +131,7 @@ func (s *session) obey(ctx context.Context, in Incoming) error {
 	done := make(chan error, 1)
 	s.work.Go(func() {
 		done <- cycle.Contain(s.log, func() error {
-			remark, obeyed := s.hub.Her.Obey(ctx, in.Text)
+			remark, obeyed := s.hub.Her.Obey(ctx, s.entry.Type, in.Text, s.remark)
 			if !obeyed {
 				return s.hear(ctx, in)
 			}

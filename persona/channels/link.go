@@ -37,6 +37,7 @@ type link struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	stir   chan struct{} // the sender has something to look at
+	relist chan struct{} // her commands may have changed
 	spoke  chan struct{} // her person has written, so a refusal to deliver may be over
 
 	mu       sync.Mutex
@@ -53,7 +54,7 @@ func newLink(h *Hub, entry home.Channel) (*link, context.Context) {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &link{
 		hub: h, entry: entry, log: h.Log.With("channel", entry.Type), began: time.Now(), person: entry.Person(),
-		cancel: cancel, done: make(chan struct{}), stir: make(chan struct{}, 1), spoke: make(chan struct{}, 1),
+		cancel: cancel, done: make(chan struct{}), stir: make(chan struct{}, 1), spoke: make(chan struct{}, 1), relist: make(chan struct{}, 1),
 	}, ctx
 }
 
@@ -130,7 +131,8 @@ type session struct {
 
 // connect carries messages until the token is refused or ctx ends.
 func (l *link) connect(ctx context.Context, token string) error {
-	adapter, bot, err := l.hub.open(ctx, l.entry, token, l.hub.Commands)
+	menu := l.hub.Commands()
+	adapter, bot, err := l.hub.open(ctx, l.entry, token, menu)
 	if err != nil {
 		return err
 	}
@@ -150,6 +152,7 @@ func (l *link) connect(ctx context.Context, token string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer s.work.Wait()
 	defer cancel()
+	s.work.Go(func() { s.keepMenu(ctx, menu) })
 	if l.entry.Chat != "" {
 		if s.ledger, err = openLedger(l.hub.Home.Life, s.name, l.entry, l.began); err != nil {
 			return err

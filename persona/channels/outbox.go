@@ -154,7 +154,9 @@ func (o *outbox) carry(ctx context.Context) error {
 }
 
 // unprompted reports whether m answers nobody: a reminder, news, or a notice. Such a one goes to every paired chat.
-func unprompted(m *life.Message) bool { return m.Report && (m.Shape != "" || m.Seq == life.Aside) }
+func unprompted(m *life.Message) bool {
+	return m.Report && m.Claimed == "" && (m.Shape != "" || m.Seq == life.Aside)
+}
 
 // spokeHere reports whether, before that message, her person last spoke or pressed a button in this chat.
 func (o *outbox) spokeHere(before int64) (bool, error) {
@@ -178,6 +180,10 @@ func (o *outbox) carryOne(ctx context.Context, m *life.Message) (err error) {
 		o.ledger.note(func(p *place) { p.Carried = m.ID })
 		return nil
 	}
+	key := fmt.Sprint("message ", m.ID, " ", m.Time.UnixMilli())
+	if o.ledger.place().Parts[key] == 0 && o.heldBack(ctx, m) {
+		return o.ledger.save(func(p *place) { p.Carried = m.ID })
+	}
 	var parts []part
 	if len(m.Files) != 1 || !strings.HasSuffix(m.Text, ": "+m.Files[0].Name+")") { // such a line only stands for the file
 		parts = texts(m.Text, o.Fits)
@@ -185,7 +191,7 @@ func (o *outbox) carryOne(ctx context.Context, m *life.Message) (err error) {
 	if reply && len(parts) > 0 {
 		parts[0].endsDraft = true
 	}
-	return o.deliver(ctx, fmt.Sprint("message ", m.ID, " ", m.Time.UnixMilli()), append(parts, files(m)...), func(p *place, _ string) {
+	return o.deliver(ctx, key, append(parts, files(m)...), func(p *place, _ string) {
 		if p.Carried = m.ID; reply && len(m.Files) == 0 {
 			p.Mute = m.ID
 		}

@@ -1,6 +1,7 @@
 // The box: typing, and sending what is typed as a message or a slash command.
 
-import { call, hers, onSubmit, show, the } from "./common.js";
+import { hers, onSubmit, show, the } from "./common.js";
+import { lines } from "./lines.js";
 import { wearSkin } from "./skin.js";
 import { thread } from "./chat-parts.js";
 import { changeDraft, draft } from "./chat-draft.js";
@@ -45,9 +46,17 @@ function giveBack({ id, text, files }, sentence) {
 async function obey(message) {
   const slow = setTimeout(() => (command.textContent = `${message.text} …`), 400);
   try {
-    const outcome = await call(`${hers}/command`, { message: message.text, thread });
-    command.textContent = outcome?.text ?? "";
-    if (!outcome) return post(message);
+    /** @type {string[]} */
+    const said = [];
+    let outcome;
+    for await (outcome of lines(`${hers}/command/events`, { message: message.text, thread, platform: "panel" })) {
+      clearTimeout(slow);
+      if (outcome.type === "error") throw new Error(outcome.error);
+      if (outcome.type !== "done") said.push(outcome.message ?? outcome.text ?? "");
+      command.textContent = said.join("\n");
+    }
+    if (outcome?.type !== "done") throw new Error("the command broke off; try it again");
+    if (outcome.code === "talk") return post(message);
     if (message.files.length) giveBack({ ...message, text: "" }, "");
     wearSkin();
     follow(outcome.move);

@@ -17,7 +17,7 @@ import { call, hers, the } from "./common.js";
 const box = the("#say textarea", HTMLTextAreaElement);
 const menu = the("#menu", HTMLElement);
 
-/** @typedef {{name: string, aliases?: string[], usage?: string, description: string, choices?: string[]}} Command */
+/** @typedef {{name: string, aliases?: string[], usage?: string, description: string, plugin?: string, choices?: string[]}} Command */
 
 /** @type {Promise<Command[]> | undefined} */
 let commands;
@@ -32,7 +32,7 @@ let asked = 0;
  * @returns {Promise<Offer | undefined>}
  */
 async function offerFor(typed) {
-  const slashed = /^\/([\p{L}_-]*)(?: +(.*))?$/u.exec(typed);
+  const slashed = /^\/([\p{L}\d_-]*)(?: +(.*))?$/u.exec(typed);
   if (!slashed) commands = undefined; // their choices change, so they are asked for anew each time
   else {
     /** @type {Command[]} */
@@ -40,7 +40,7 @@ async function offerFor(typed) {
     const [word, argument] = [slashed[1].toLowerCase(), slashed[2]];
     if (argument === undefined) {
       const fitting = all.filter(({ name, aliases = [] }) => name !== "exit" && [name, ...aliases].some((each) => each.startsWith(word)));
-      return { from: 0, options: fitting.map(({ name, usage, description }) => ({ text: `/${name}${usage ? " " : ""}`, label: `/${name}`, about: description })) };
+      return { from: 0, options: fitting.map(({ name, usage, description, plugin }) => ({ text: `/${name}${usage ? " " : ""}`, label: `/${name}`, about: plugin ? `${description} [plugin]` : description })) };
     }
     const choices = all.find(({ name, aliases = [] }) => [name, ...aliases].includes(word))?.choices;
     const options = choices?.filter((choice) => choice.toLowerCase().startsWith(argument.toLowerCase())).slice(0, 50).map((text) => ({ text, label: text }));

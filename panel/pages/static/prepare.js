@@ -1,6 +1,5 @@
 import { call, onPress, the } from "./common.js";
-
-/** @typedef {{stage?: string, done?: number, total?: number, ready?: {model: string, url: string}, error?: string}} Line */
+import { lines } from "./lines.js";
 
 /**
  * Says what it takes for Ollama to run here with a model, and does that when the person presses yes.
@@ -33,22 +32,4 @@ export async function offerOllama(use) {
       said.textContent = `${offer}?`;
     }
   });
-}
-
-/**
- * Posts to a route that answers with one object to a line.
- * @param {string} path
- * @param {object} body
- * @returns {AsyncGenerator<Line>}
- */
-async function* lines(path, body) {
-  const response = await fetch(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
-  if (!response.ok || !response.body) throw new Error((await response.json()).detail);
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    const whole = (rest + piece.value).split("\n");
-    rest = whole.pop() ?? "";
-    for (const line of whole) yield JSON.parse(line);
-  }
 }
