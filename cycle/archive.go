@@ -65,7 +65,7 @@ func (c *Cycle) enter(stage string) {
 // fold makes room in the middle of a turn, in which her messages take room
 // tokens. If consolidation fails her context stays as it is, and the turn goes on.
 func (t *turn) fold(ctx context.Context, room int) error {
-	if life.Scheduled(t.thread.Name) { // it is never consolidated, only fitted
+	if life.Work(t.thread.Name) { // it is never consolidated, only fitted
 		return nil
 	}
 	release, err := t.holdFolding(ctx)

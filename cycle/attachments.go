@@ -148,11 +148,19 @@ type SentFile struct {
 func (t *turn) send(file life.File, words string) error {
 	m := life.Message{Thread: t.thread.Name, Seq: life.Aside, Role: life.Assistant, Origin: life.FromPersona, Detail: life.Detail{Files: []life.File{file}}}
 	m.Text = cmp.Or(strings.TrimSpace(t.Scrub(words)), "("+noun(file)+": "+file.Name+")")
+	if life.Errand(m.Thread) { // her person is not there
+		if m.Thread, m.Report = life.Main, true; t.marked() {
+			m.Origin = life.FromOutside
+		}
+	}
 	err := t.Home.Life.Write(func(tx *life.Tx) error {
 		_, err := tx.Add(&m)
 		return err
 	})
-	if err == nil {
+	if err == nil && m.Report {
+		t.Emit(Event{Type: Stored, Thread: m.Thread, Said: &m})
+		t.Emit(t.Sending(&m, file))
+	} else if err == nil {
 		t.emit(Event{Type: Stored, Said: &m})
 		t.emit(t.Sending(&m, file))
 	}

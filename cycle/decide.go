@@ -152,7 +152,7 @@ func (t *turn) ended(o *outcome) {
 
 func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {
 	grants, _ := t.Home.Grants() // a broken file allows nothing, and her status names it
-	grants = slices.Concat(grants, approved)
+	grants = slices.Concat(grants, approved, t.Errand.Grants)
 	for _, approval := range t.approvals {
 		if approval.Task {
 			grants = append(grants, approval.Needs...)
@@ -160,7 +160,7 @@ func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {
 	}
 	return &Scope{
 		Home: t.Home, Config: t.settings, turn: t, Thread: t.thread, Words: lastWords(t.stream).ID, Budget: budget, Change: t.ownChange,
-		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders()},
+		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders(), Folder: t.Errand.Folder},
 		Organ: func(slot string) (organs.Organ, error) { return t.organ(&t.settings, slot) },
 		Scrub: t.Scrub,
 		Progress: func(audience Audience, message string) {

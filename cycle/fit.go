@@ -83,6 +83,9 @@ func (t *turn) fitted(text string, chars int, outside bool) string {
 	if err := t.Home.Workspace.Write(name, []byte(text)); err != nil {
 		return clipped(text, chars, "; the rest could not be saved")
 	}
+	if t.Errand.Folder != "" { // a relative path would start there
+		name = t.Home.Workspace.Path(name)
+	}
 	return clipped(text, chars, "; all of it is in "+name)
 }
 

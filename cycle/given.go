@@ -26,7 +26,7 @@ func (t *turn) given(address string) bool {
 		marked = marked || m.Seq > t.thread.Whole && m.Outside()
 		forgeable = forgeable || marked && m.Changed
 		hers = hers || marked && slices.ContainsFunc(m.Calls, passes)
-		counts := m.Role == life.Person
+		counts := m.Role == life.Person && (m.Origin != life.FromOutside || !life.Errand(m.Thread)) // or she could have another open it for her
 		if m.Outcome == life.OK && !hers && !m.Echo {
 			counts = !forgeable || m.Origin == life.FromOutside && slices.Contains([]string{"http_request", "web_search"}, m.Call.Name)
 		}

@@ -96,7 +96,7 @@ func (t *turn) request() (organs.Request, error) {
 	if basis != t.prefix.Basis {
 		t.keepPrefix(life.Prefix{Text: text, Basis: basis, Since: t.stream[len(t.stream)-1].Seq})
 	}
-	return organs.Request{System: t.prefix.Text, Tools: t.offered(), Messages: t.messages()}, nil
+	return organs.Request{System: t.prefix.Text + t.standing(), Tools: t.offered(), Messages: t.messages()}, nil
 }
 
 // messages renders her context. Whatever the record holds, each call comes with exactly one result and no result without its call.

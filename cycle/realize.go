@@ -81,14 +81,14 @@ func (t *turn) perceive(ctx context.Context, m *life.Message, stopped bool) erro
 	if err != nil {
 		return err
 	}
-	if fitted := t.fitted(m.Text, t.budget(), false); fitted != m.Text {
+	if fitted := t.fitted(m.Text, t.budget(), m.Origin == life.FromOutside); fitted != m.Text {
 		m.Clipped = fitted
 	}
 	if m.Attached != "" {
 		m.Beside += "\n\n" + fenced("Attached, from outside", t.fitted(m.Attached, t.budget(), true))
 		m.Marked = true
 	}
-	if life.Scheduled(m.Thread) { // unasked recall follows only her person's words
+	if life.Work(m.Thread) { // unasked recall follows only her person's words
 		m.Beside += t.fitting(m.Text)
 		return nil
 	}

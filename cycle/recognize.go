@@ -36,7 +36,7 @@ func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Repl
 		if refused > 0 {
 			room = min(room, refused*2/3)
 		}
-		request.Messages = fit(request.Messages, room)
+		request.Messages = t.fitAround(request.Messages, room)
 		request.SpeakOnly, request.Once = speakOnly, t.Once || speakOnly
 		reply, err = t.ask(ctx, request)
 		if !errors.Is(err, organs.ErrContextFull) || attempt == overflows {

@@ -13,8 +13,9 @@ import (
 
 // Manner is how a turn is to be taken.
 type Manner struct {
-	Brake *Brake
-	Once  bool // a passing fault is not tried again
+	Brake  *Brake
+	Once   bool // a passing fault is not tried again
+	Errand Errand
 }
 
 // turn is one thread's state from the first beat until she settles. All of it

@@ -145,7 +145,7 @@ func sinceHerPerson(stream []life.Message) stretch {
 	for i, m := range slices.Backward(stream) {
 		answered = answered || wholeReply(&m)
 		// A Stop stands until she has answered it, whatever has landed on top of it.
-		stop := m.Role == life.Person && IsStop(m.Text) && !answered
+		stop := saysStop(m) && !answered
 		if stop || !since.called && (m.Role == life.Person || m.Role == life.System && m.Shape == "") {
 			since = stretch{messages: stream[i+1:], stop: stop, called: true, before: stream[:i]}
 		}

@@ -34,7 +34,7 @@ func unheard(m life.Message) bool {
 	return m.Role == life.Person && slices.ContainsFunc(m.Files, func(f life.File) bool { return f.Voice && !f.Taken })
 }
 
-func saysStop(m life.Message) bool { return m.Role == life.Person && IsStop(m.Text) }
+func saysStop(m life.Message) bool { return m.Role == life.Person && !m.Opening() && IsStop(m.Text) }
 
 // HearOut writes down the voice notes in a thread's inbox. It may run beside a turn, so that a spoken Stop does not wait for a beat.
 func (c *Cycle) HearOut(ctx context.Context, thread string, brake *Brake) (err error) {

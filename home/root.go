@@ -56,6 +56,9 @@ func (r Root) Personas() disk.Folder { return r.Sub("personas") }
 // Diary is where a persona's diary lies. It outlives her.
 func (r Root) Diary(id string) disk.Folder { return r.Sub("diary", id) }
 
+// Projects is the folder with one folder for each project of the board.
+func (r Root) Projects() disk.Folder { return r.Sub("projects") }
+
 // LogFile is where the daemon logs.
 func (r Root) LogFile() string { return r.Path("logs", "eternego.log") }
 

@@ -139,7 +139,7 @@ func (s *sitting) confirm(booked *Booked, by author) error {
 		return nil
 	}
 	m := told(life.ToldCalendar, booked.Sentence, booked.Outside)
-	if !life.Scheduled(by.thread) { // there she has the call's result
+	if !life.Work(by.thread) { // there she has the call's result
 		m.Thread, m.Seq = by.thread, life.Aside
 	}
 	return s.tell(m)

@@ -94,8 +94,8 @@ func (p *Persona) useCalendar(s *cycle.Scope, a calendarArgs) (_ string, err err
 func mayBook(s *cycle.Scope, before, after *life.Entry) error {
 	wasWork, isWork := before.Kind == life.Schedule, after != nil && after.Kind == life.Schedule
 	switch {
-	case life.Scheduled(s.Thread.Name) && after != nil && (wasWork || isWork || after.Recurrence != ""):
-		return errors.New("scheduled work can only set single reminders and remove entries; for more, ask your person in your reply")
+	case s.InRun() && after != nil && (wasWork || isWork || after.Recurrence != ""):
+		return errors.New("scheduled work and runs can only set single reminders and remove entries; for more, ask your person in your reply")
 	case !wasWork && !isWork, !s.Gate.Marked && (wasWork || !before.Outside):
 		return nil
 	}

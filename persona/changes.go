@@ -30,7 +30,7 @@ func (p *Persona) Changes(before int64, limit int) ([]Sourced, error) {
 		all[i].Change = change
 		for _, m := range messages {
 			if slices.Contains(change.Sources, m.ID) {
-				if life.Scheduled(m.Thread) { // its opening is not her person's words
+				if life.Work(m.Thread) { // its opening is not her person's words
 					m.Role = life.System
 				}
 				all[i].Said = append(all[i].Said, m)

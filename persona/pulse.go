@@ -2,6 +2,7 @@ package persona
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -98,7 +99,7 @@ func (p *Persona) resume(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := p.resumeJobs(); err != nil {
+	if err := errors.Join(p.closeErrands(), p.resumeJobs()); err != nil {
 		return err
 	}
 	if err := p.lapse(); err != nil {
@@ -114,6 +115,12 @@ func (p *Persona) resume(ctx context.Context) error {
 func (p *Persona) resumeThread(name string, counts bool) error {
 	th := p.hold(name)
 	defer p.release(th)
+	if p.errandIn(name) != nil { // it has begun since she started
+		return nil
+	}
+	if life.Errand(name) {
+		return p.whenQuiet(name, func() error { return p.closeErrand(name) })
+	}
 	defer p.call(th)
 	return p.whenQuiet(name, func() error {
 		fleeting, err := p.home.Life.Fleeting(name)

@@ -58,7 +58,7 @@ func (p *Persona) fallSick(thread string, cause error, passing bool) {
 	var told bool
 	_ = p.changeState(func(state *home.State) { // if it cannot be stored she is sick all the same
 		// Work that nobody waits for would tell of one outage at every run.
-		told = state.Status == home.Sick && state.Passing == passing || passing && p.pulse.unproven && life.Scheduled(thread)
+		told = state.Status == home.Sick && state.Passing == passing || passing && p.pulse.unproven && life.Work(thread)
 		state.Status, state.Cause, state.Passing = home.Sick, p.cycle.Scrub(cause.Error()), passing
 		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longestTrial)
 		p.pulse.trialAt = time.Now().Add(p.pulse.trialWait)
@@ -75,7 +75,7 @@ func (p *Persona) fallSick(thread string, cause error, passing bool) {
 	}
 	report := "I cannot think right now: " + p.cycle.Scrub(cause.Error()) + ". Your messages are kept. " + next
 	p.tell(life.Main, report)
-	if thread != life.Main {
+	if thread != life.Main && !life.Errand(thread) { // an errand fails, and its asker is told
 		p.tell(thread, report)
 	}
 }

@@ -52,6 +52,8 @@ func (w *Words) check() error {
 		return refuse(ErrInvalid, "names that start with %q are for what she was fed; choose another", life.FedPrefix)
 	case life.Scheduled(w.Thread) && !cycle.IsStop(w.Text) || life.Scheduled(w.Key):
 		return refuse(ErrInvalid, "names that start with %q are for her scheduled work; choose another", life.RunPrefix)
+	case life.Errand(w.Thread) && !cycle.IsStop(w.Text):
+		return refuse(ErrInvalid, "names that start with %q are for work that others ask of her; choose another", life.ErrandPrefix)
 	case w.Thread == life.Notes:
 		return refuse(ErrInvalid, "the thread %q holds her own notes; choose another name", life.Notes)
 	}

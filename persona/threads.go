@@ -3,6 +3,7 @@ package persona
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"eternego/cycle"
@@ -11,13 +12,15 @@ import (
 	"eternego/organs"
 )
 
-// thread is a thread that is in use. The Persona's mu guards all of it but the brake.
+// thread is a thread that is in use. The Persona's mu guards all of it but the brake and turning.
 type thread struct {
 	name    string
 	brake   cycle.Brake
 	owed    bool // something may have arrived that no turn has looked at
 	taken   bool // a goroutine is working in it
 	holders int
+	errand  *errand    // while its asker waits
+	turning sync.Mutex // held through a turn
 }
 
 // hold returns the thread of that name, which stays the same one until it is released.
@@ -87,14 +90,24 @@ func (p *Persona) serve(ctx context.Context, th *thread) {
 // turn takes one turn. If that fails it lets go of th, with the turn still owed, and reports false.
 func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	defer p.noteHealth(&cycle.Event{Type: cycle.Stage, Thread: th.name}) // at rest, however it ends
-	err := cycle.Contain(p.log, func() error { return p.cycle.Turn(ctx, th.name, cycle.Manner{Brake: &th.brake, Once: once}) })
+	th.turning.Lock()
+	defer th.turning.Unlock()
+	err := cycle.Contain(p.log, func() error {
+		manner := cycle.Manner{Brake: &th.brake, Once: once}
+		if e := p.errandIn(th.name); e != nil {
+			manner.Errand = e.Errand
+		} else if life.Errand(th.name) {
+			return p.closeErrand(th.name)
+		}
+		return p.cycle.Turn(ctx, th.name, manner)
+	})
 	failure := interruption(th.name)
 	if err != nil && ctx.Err() == nil {
 		p.fallSick(th.name, err, errors.Is(err, organs.ErrPassing))
 		failure.Code, failure.Error = "sick", err.Error()
 	}
 	p.mu.Lock()
-	if !life.Scheduled(th.name) { // it would put off her consolidation for ever
+	if !life.Work(th.name) { // it would put off her consolidation for ever
 		p.pulse.talked = time.Now()
 	}
 	if err != nil {

@@ -112,7 +112,7 @@ func (p *Persona) markUnread(event *cycle.Event) {
 	switch {
 	case event.Type == cycle.Approval:
 		p.markQuestions()
-	case event.Type != cycle.Stored || strings.HasPrefix(event.Thread, "api:"): // a single call, whose caller has her answer
+	case event.Type != cycle.Stored || strings.HasPrefix(event.Thread, "api:") || life.Errand(event.Thread): // a single call, whose caller has her answer
 	case event.Said.Role == life.Assistant:
 		p.changeMarks(func(k *keptMarks) bool {
 			k.add(event.Thread, event.Said.ID)

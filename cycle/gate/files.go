@@ -52,10 +52,10 @@ func real(path string) string {
 	return path
 }
 
-// resolve returns where a path of hers leads. A relative one starts in her workspace.
+// resolve returns where a path of hers leads. A relative one starts where she works.
 func (g *Gate) resolve(path string) string {
 	if path = expand(path); !filepath.IsAbs(path) {
-		path = g.Home.Workspace.Path(path)
+		path = filepath.Join(g.start(path), path)
 	}
 	return real(filepath.Clean(path))
 }
@@ -139,6 +139,8 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 		place.hidden = func(path string) bool { return strings.HasPrefix(strings.ToLower(filepath.Base(path)), home.LifeFile) }
 	case within(place.Path, files):
 		return nil, fmt.Errorf("%w: your home is read-only; use remember to keep something", ErrNever)
+	case g.InProject(place.Path):
+		folder, place.Foreign = g.Folder, true // another may have copied outside text into it
 	case !write && g.skill(place.Path) != "":
 		folder = g.skill(place.Path)
 	default:

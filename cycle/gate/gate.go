@@ -42,6 +42,7 @@ type Gate struct {
 	Given  func(url string) bool // the URL stands word for word in something that she was given
 	Net    Net
 	Skills []string // the folders of the skills that she has loaded
+	Folder string   // where she works in this thread, if not in her workspace
 
 	Reached  bool // a host has been connected to, so what comes of the call may hold its words
 	rewrites bool // a file that may hold outside text has been opened for writing

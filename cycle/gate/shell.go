@@ -18,7 +18,7 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 	workspace := real(string(g.Home.Workspace))
 	var needs []home.Grant
 	var wishes []string
-	if !within(policy.Dir, workspace) && (write || g.skill(policy.Dir) == "" && !g.granted(home.Grant{Kind: home.GrantRead, Target: policy.Dir})) {
+	if !within(policy.Dir, workspace) && !g.InProject(policy.Dir) && (write || g.skill(policy.Dir) == "" && !g.granted(home.Grant{Kind: home.GrantRead, Target: policy.Dir})) {
 		if _, err := g.checkFolder(policy.Dir); err != nil {
 			return policy, err
 		}
@@ -53,6 +53,9 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 	}
 	policy.Read = append(policy.Read, g.skills()...)
 	policy.Write = []string{workspace, policy.Scratch}
+	if g.InProject(g.Folder) {
+		policy.Write = append(policy.Write, g.Folder)
+	}
 	for _, grant := range g.Grants {
 		switch grant.Kind {
 		case home.GrantRead:

@@ -354,7 +354,7 @@ func (f *Forgetting) prefixes(ctx context.Context) error {
 
 // threadKind is the part of a thread's name that eternego chose, and goes by.
 var threadKind = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + Main + `$|` + Notes + `$|cli:|feed:|` + RunPrefix + `\d+$)`)
+	return regexp.MustCompile(`^(?:` + Main + `$|` + Notes + `$|cli:|feed:|` + RunPrefix + `\d+$|` + ErrandPrefix + `[a-z]+:[a-z2-7]+$)`)
 })
 
 // threads cuts her notes on unfinished work, and renames a side thread whose name holds the phrase.

@@ -16,7 +16,7 @@ type Lately struct {
 	Said string    `json:"said" doc:"The start of the last message."`
 }
 
-// Threads returns the limit threads that were talked in last, but for those of single API calls and of scheduled work.
+// Threads returns the limit threads that were talked in last, but for those of single API calls and of Work.
 func (db *DB) Threads(limit int) ([]Lately, error) {
 	return sqlite.All(db, func(row sqlite.Row) (l Lately, err error) {
 		var millis int64
@@ -25,7 +25,7 @@ func (db *DB) Threads(limit int) ([]Lately, error) {
 		return l, err
 	}, `SELECT name, time, substr(text, 1, 200) FROM threads JOIN messages ON id = (SELECT id FROM messages INDEXED BY messages_by_thread
 		WHERE thread = name AND role IN ('person', 'assistant') AND text != '' ORDER BY id DESC LIMIT 1)
-		WHERE name NOT GLOB 'api:*' AND `+notScheduled+` AND name NOT GLOB ? ORDER BY id DESC LIMIT ?`, FedPrefix+"*", limit)
+		WHERE name NOT GLOB 'api:*' AND `+notWork+` AND name NOT GLOB ? ORDER BY id DESC LIMIT ?`, FedPrefix+"*", limit)
 }
 
 // Latest returns the newest thread whose name is stem and a Stamp, or else stem.

@@ -114,11 +114,11 @@ func (m *Message) Spoken() bool { return m.Text != "" && (m.Role == Person || m.
 
 // Memorable reports whether the message is talk or work that consolidation must read.
 func (m *Message) Memorable() bool {
-	return !Scheduled(m.Thread) && (m.Call != nil || m.Spoken() && !m.Report && !m.Given && !m.Fed())
+	return !Work(m.Thread) && (m.Call != nil || m.Spoken() && !m.Report && !m.Given && !m.Fed())
 }
 
 // memorable is Memorable in SQL.
-const memorable = lived + " AND " + notScheduled + ` AND (role = 'tool' OR role = 'system' AND detail != '' AND detail -> 'call' IS NOT NULL OR
+const memorable = lived + " AND " + notWork + ` AND (role = 'tool' OR role = 'system' AND detail != '' AND detail -> 'call' IS NOT NULL OR
 	role IN ('person', 'assistant') AND text != '' AND (detail = '' OR detail -> 'report' IS NULL AND detail -> 'given' IS NULL))`
 
 const selectMessages = "SELECT id, thread, seq, time, role, origin, text, detail FROM messages "
@@ -214,9 +214,9 @@ func (db *DB) All(after, upTo int64) iter.Seq2[Message, error] {
 	return db.walk("WHERE", Span{after + 1, upTo})
 }
 
-// Lived returns the messages of every thread with after < id <= upTo, in order, but for those that she was fed and those of scheduled work.
+// Lived returns the messages of every thread with after < id <= upTo, in order, but for those that she was fed and those of Work.
 func (db *DB) Lived(after, upTo int64) iter.Seq2[Message, error] {
-	return db.walk("INDEXED BY messages_lived WHERE "+lived+" AND "+notScheduled+" AND", Span{after + 1, upTo})
+	return db.walk("INDEXED BY messages_lived WHERE "+lived+" AND "+notWork+" AND", Span{after + 1, upTo})
 }
 
 // walk returns the messages of spans that meet a condition, which ends in WHERE or AND. It reads a page at a time, and an error is the last thing that it yields.

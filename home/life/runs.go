@@ -12,11 +12,7 @@ import (
 // RunPrefix starts the name of the thread of each run of scheduled work.
 const RunPrefix = "calendar:"
 
-// notScheduled is the opposite of Scheduled in SQL.
-const notScheduled = "thread NOT GLOB '" + RunPrefix + "*'"
-
-// Scheduled reports whether a thread is a run's. Such a thread is a record of work and no part
-// of her memory: it is never consolidated, archived or searched. Its news is told in main.
+// Scheduled reports whether a thread is that of a run of scheduled work. Its news is told in main.
 func Scheduled(thread string) bool { return strings.HasPrefix(thread, RunPrefix) }
 
 // The shapes of what her calendar tells her person.

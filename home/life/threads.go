@@ -75,7 +75,7 @@ func (t *Tx) Progressed(thread string) error {
 
 // Uncleared lists the threads whose contexts hold more than plain talk.
 func (db *DB) Uncleared() ([]string, error) {
-	return sqlite.All(db, sqlite.Value[string], "SELECT name FROM threads WHERE EXISTS (SELECT 1 FROM messages WHERE thread = name AND seq > whole AND "+notScheduled+")")
+	return sqlite.All(db, sqlite.Value[string], "SELECT name FROM threads WHERE EXISTS (SELECT 1 FROM messages WHERE thread = name AND seq > whole AND "+notWork+")")
 }
 
 // Carry stores her note on a thread's unfinished work.

@@ -170,7 +170,7 @@ func (x *Index) catchUpTo(ctx context.Context, id int64) error {
 
 func searchable(m *life.Message) bool {
 	gone := m.Text == "" || m.Text == life.Gap && m.Attached == ""
-	return !gone && !life.Scheduled(m.Thread) && (m.Role == life.Note || m.Spoken() && (!m.Report || m.Shape == life.ToldNews) && !m.Given)
+	return !gone && !life.Work(m.Thread) && (m.Role == life.Note || m.Spoken() && (!m.Report || m.Shape == life.ToldNews) && !m.Given)
 }
 
 func (x *Index) indexBatch(upTo int64) error {

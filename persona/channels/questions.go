@@ -14,7 +14,7 @@ import (
 // outcomeRoom is kept free in a question's message for what becomes of it.
 const outcomeRoom = "\n\nThis is room for the words that say how the question was answered."
 
-// ask sends the open questions of main and of her scheduled work, and takes the buttons from those that are over.
+// ask sends the open questions of main, her scheduled work and her errands, and takes the buttons from those that are over.
 func (o *outbox) ask(ctx context.Context) error {
 	open, err := o.hub.Home.Life.Questions()
 	if err != nil {
@@ -29,7 +29,7 @@ func (o *outbox) ask(ctx context.Context) error {
 		}
 	}
 	for _, a := range open {
-		if _, asked := now.Asked[a.ID]; asked || a.Time.UnixMilli() < now.Since.UnixMilli() || a.Thread != life.Main && !life.Scheduled(a.Thread) {
+		if _, asked := now.Asked[a.ID]; asked || a.Time.UnixMilli() < now.Since.UnixMilli() || a.Thread != life.Main && !life.Work(a.Thread) {
 			continue
 		}
 		parts := o.question(&a)
@@ -44,8 +44,8 @@ func (o *outbox) ask(ctx context.Context) error {
 // question shows all that is asked, and none of it as markup.
 func (o *outbox) question(a *life.Approval) []part {
 	text := "May I do this?"
-	if life.Scheduled(a.Thread) {
-		text = "May I do this, for work in my calendar?"
+	if life.Work(a.Thread) {
+		text = "May I do this, for " + life.Occasion(a.Thread) + "?"
 	}
 	text += "\n\n" + Verbatim(a.Question)
 	var needs []string

@@ -1,0 +1,229 @@
+package persona
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"eternego/cycle"
+	"eternego/cycle/gate"
+	"eternego/home"
+	"eternego/home/life"
+)
+
+// Why an errand failed. Each is also an ErrConflict, and its error is a sentence for the person.
+var (
+	ErrBudget      = errors.New("her budget is spent")
+	ErrSick        = errors.New("she is sick")
+	ErrHibernating = errors.New("she is not running")
+	ErrStuck       = errors.New("she could not finish")
+	ErrStopped     = errors.New("it was stopped")
+)
+
+// Errand is work that something other than her person asks of her.
+type Errand struct {
+	Kind       string // life.ForBoard, ForPersona, ForClient or ForDashboard
+	From       string // who asks, as she and her person are told: "the board", "the dashboard Garden"
+	Text       string
+	Outside    bool         // Text or Standing holds outside text
+	Standing   string       // follows her own system prompt
+	Folder     string       // a project's, or one that could be granted; she works in it
+	Grants     []home.Grant // for this thread alone
+	Background bool         // it stops at 80% of her budget
+	Unattended bool         // nobody can be asked, so what needs approval is refused
+
+	// These are optional, and are called one at a time by the goroutine that called Errand.
+	Began   func(thread string)
+	Events  func(cycle.Event)
+	Waiting func(question string) // she waits for her person's approval; "" when she goes on
+
+	lineage lineage
+}
+
+// lineage is what an errand hands down to those that it delegates.
+type lineage struct {
+	run   bool  // it began with a run, of scheduled work or of the board
+	board int64 // that run, if it is the board's
+	depth int   // of delegation
+}
+
+// Result is what came of an errand. One that failed has as much of it as she got to.
+type Result struct {
+	Thread  string
+	Reply   string // her last words
+	Outside bool   // she had outside text before her, so Reply may hold some
+	Model   string
+
+	Input, Cached, Output int // tokens
+	ToolCalls             int
+}
+
+// Errand has her work in a fresh side thread until she settles with no question open, under her own
+// gate, toolset and budget. When it returns, however it ends, nothing of it runs or waits any more.
+// It is never resumed, and is no part of her memory.
+func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err error) {
+	setting, err := p.checkErrand(&e)
+	if err != nil {
+		return result, err
+	}
+	th := p.hold(life.ErrandPrefix + e.Kind + ":" + strings.ToLower(rand.Text()[:12]))
+	defer p.release(th)
+	r, err := p.takeOn(th, &errand{setting, e.lineage})
+	if err != nil {
+		return result, err
+	}
+	defer r.all.Done()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(r.ctx, func() { cancel(ErrHibernating) })()
+	watch := &errandWatch{Errand: &e, p: p, result: Result{Thread: th.name}}
+	watch.listener, _ = p.Listen(th.name)
+	defer watch.listener.Close()
+
+	opening := life.Message{Thread: th.name, Role: life.Person, Origin: life.FromPersona, Text: e.Text}
+	if opening.Name, opening.Fleeting, opening.Background, opening.Unattended = e.From, true, e.Background, e.Unattended; e.Outside {
+		opening.Origin = life.FromOutside
+	}
+	if ctx.Err() == nil {
+		err = p.arrive(th.name, false, func(tx *life.Tx) (bool, error) { return tx.Deliver(&opening) }, func() {})
+	}
+	if err == nil {
+		err = watch.follow(ctx)
+	}
+	switch {
+	case err == nil:
+	case r.ctx.Err() != nil || !p.running():
+		err = failed(ErrHibernating, "%s was stopped or restarted before she had finished", p.Name())
+	case ctx.Err() != nil:
+		err = refusal{errors.Join(ErrConflict, ErrStopped, ctx.Err()), errors.New("it was stopped before she had finished")}
+	}
+	if left := p.layDown(th, err != nil); left != nil {
+		p.log.Warn("an errand could not be closed", "thread", th.name, "cause", left)
+	}
+	ending := watch.conclude()
+	return watch.result, cmp.Or(err, ending)
+}
+
+func failed(kind error, format string, args ...any) error {
+	return refuse(errors.Join(ErrConflict, kind), format, args...)
+}
+
+// errand is what a thread has while the call that asked for its work lasts.
+type errand struct {
+	cycle.Errand
+	lineage
+}
+
+func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
+	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
+	setting := cycle.Errand{From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Folder: e.Folder, Run: e.lineage.run}
+	switch {
+	case !slices.Contains([]string{life.ForBoard, life.ForPersona, life.ForClient, life.ForDashboard}, e.Kind):
+		return setting, fmt.Errorf("there is no kind of errand called %q", e.Kind)
+	case strings.TrimSpace(e.Text) == "":
+		return setting, refuse(ErrInvalid, "there is nothing to ask her; say what she is to do")
+	case len(e.Text)+len(e.Standing) > MaxMessage:
+		return setting, refuse(ErrInvalid, "she can be asked 1 MiB at a time; put more in a file")
+	}
+	g, grants := &gate.Gate{Home: p.home, Folder: e.Folder}, slices.Clone(e.Grants)
+	if e.Folder != "" && !g.InProject(e.Folder) {
+		grants = append(grants, home.Grant{Kind: home.GrantWrite, Target: e.Folder})
+	}
+	for _, grant := range grants {
+		grant, err := g.Check(grant)
+		if err != nil {
+			return setting, invalid(err)
+		}
+		setting.Grants = append(setting.Grants, grant)
+	}
+	return setting, nil
+}
+
+// takeOn makes an errand part of her running, which the caller ends with all.Done.
+func (p *Persona) takeOn(th *thread, e *errand) (*run, error) {
+	if !p.running() {
+		return nil, failed(ErrHibernating, "%w", p.notRunning())
+	}
+	if cause := p.unable(); cause != nil {
+		return nil, p.tooSick(cause.Error())
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.run == nil {
+		return nil, failed(ErrHibernating, "she has just been stopped; try again when she runs")
+	}
+	th.errand = e
+	p.run.all.Add(1)
+	return p.run, nil
+}
+
+func (p *Persona) tooSick(cause string) error {
+	return failed(ErrSick, "%s cannot think right now: %s", p.Name(), p.cycle.Scrub(cause))
+}
+
+// layDown ends an errand. If it was cut short, that waits until her tools are killed. Otherwise she may still be reflecting on it.
+func (p *Persona) layDown(th *thread, cutShort bool) error {
+	p.mu.Lock()
+	th.errand = nil
+	p.mu.Unlock()
+	if !cutShort {
+		return p.home.Life.Write(func(tx *life.Tx) error { return tx.Clear(life.Thread{Name: th.name}) })
+	}
+	th.brake.Abandon()
+	th.turning.Lock()
+	defer th.turning.Unlock()
+	p.mu.Lock()
+	th.owed = false
+	p.mu.Unlock()
+	return p.closeErrand(th.name)
+}
+
+// closeErrand cancels the questions of an errand whose asker has gone, and settles it with no model. No turn may be under way in it.
+func (p *Persona) closeErrand(thread string) error {
+	var cancelled []life.Approval
+	err := p.home.Life.Write(func(tx *life.Tx) (err error) {
+		cancelled, err = tx.CancelQuestions(thread)
+		return cmp.Or(err, tx.Clear(life.Thread{Name: thread}))
+	})
+	if err != nil {
+		return err
+	}
+	for i := range cancelled {
+		p.emit(cycle.Event{Type: cycle.Approval, Thread: thread, Approval: &cancelled[i]})
+	}
+	return p.cycle.GiveUp(thread, cycle.Unheard)
+}
+
+// closeErrands closes those that a crash left waiting for an answer.
+func (p *Persona) closeErrands() error {
+	open, err := p.home.Life.Questions()
+	for _, question := range open {
+		if err == nil && life.Errand(question.Thread) && p.errandIn(question.Thread) == nil {
+			err = p.whenQuiet(question.Thread, func() error { return p.closeErrand(question.Thread) })
+		}
+	}
+	return err
+}
+
+// errandIn returns the errand that is under way in a thread, or nil.
+func (p *Persona) errandIn(thread string) *errand {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if th := p.threads[thread]; th != nil {
+		return th.errand
+	}
+	return nil
+}
+
+func (r *Roster) lineageOf(s *cycle.Scope) lineage {
+	if p := r.byID(s.Home.ID); p != nil {
+		if e := p.errandIn(s.Thread.Name); e != nil {
+			return e.lineage
+		}
+	}
+	return lineage{run: s.InRun()}
+}
