@@ -107,7 +107,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 		case tool == nil:
 			return fmt.Errorf("you have no tool called %s", call.Name)
 		}
-		text, err = tool.run(ctx, scope, call.Args)
+		text, err = t.call(ctx, tool, scope, call.Args)
 		scope.Outside = scope.Outside || scope.Gate.Reached // an error can quote a server too
 		if tool.Effect != Reads {
 			err = errors.Join(err, scope.Gate.Wrote(began, scope.Outside))

@@ -1,9 +1,12 @@
 package cycle
 
 import (
+	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/organs"
@@ -14,9 +17,25 @@ import (
 type Errand struct {
 	From     string       // who asks, in a few words
 	Standing string       // follows her prefix in the system prompt
+	Format   string       // of her reply; follows Standing, and is never cut
 	Folder   string       // where she works in place of her workspace
 	Grants   []home.Grant // for this thread alone
 	Run      bool         // it is a run of the board, or was delegated by a run of any kind
+
+	Prompted func(thread, system string) // optional; given the system prompt of a turn's first call
+	Witness  Witness                     // optional
+}
+
+// Witness is called before each call of a tool, and what it returns after it. Calls may run side by side.
+type Witness func(tool *Tool, args json.RawMessage, g *gate.Gate) (after func(ran bool))
+
+// call runs a tool, before her errand's Witness if it has one.
+func (t *turn) call(ctx context.Context, tool *Tool, scope *Scope, args json.RawMessage) (text string, err error) {
+	if t.Errand.Witness != nil {
+		after := t.Errand.Witness(tool, args, scope.Gate)
+		defer func() { after(err == nil) }()
+	}
+	return tool.run(ctx, scope, args)
 }
 
 // standing returns what follows her prefix. The prefix itself is that of all her threads.
@@ -31,6 +50,9 @@ func (t *turn) standing() string {
 	}
 	if e.Standing != "" {
 		parts = append(parts, clipped(e.Standing, t.budget(), ""))
+	}
+	if e.Format != "" {
+		parts = append(parts, e.Format)
 	}
 	return strings.Join(parts, "\n\n")
 }

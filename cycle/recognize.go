@@ -49,7 +49,9 @@ func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Repl
 // ask streams one call. What she had said when Stop ended it is kept.
 func (t *turn) ask(ctx context.Context, request organs.Request) (organs.Reply, error) {
 	t.enter("recognize")
-	t.asked++
+	if t.asked++; t.asked == 1 && t.Errand.Prompted != nil {
+		t.Errand.Prompted(t.thread.Name, request.System)
+	}
 	before := t.text.String()
 	var said strings.Builder
 	reply, err := t.mind.Ask(ctx, request, func(delta organs.Delta) {

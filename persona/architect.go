@@ -116,11 +116,7 @@ func (r *Roster) bringForth(ctx context.Context, s *cycle.Scope, d design) (stri
 	if err != nil {
 		return "", err
 	}
-	who := d.Name
-	if strings.ContainsFunc(who, func(r rune) bool { return !unicode.IsLetter(r) }) { // a shell might make something else of it
-		who = born.ID()
-	}
-	news := fmt.Sprintf("%s is born, and has no diary until you run `eternego diary new-phrase %s`, which shows her 24 words to you alone.", d.Name, who)
+	news := fmt.Sprintf("%s is born, and has no diary until you run `eternego diary new-phrase %s`, which shows her 24 words to you alone.", d.Name, born.typed())
 	s.Progress(cycle.User, news)
 	born.tell(life.Main, news)
 	if p := r.byID(s.Home.ID); p != nil {

@@ -41,14 +41,17 @@ type Errand struct {
 	Events  func(cycle.Event)
 	Waiting func(question string) // she waits for her person's approval; "" when she goes on
 
-	lineage lineage
+	format   string // of her reply; follows Standing, and is never cut
+	prompted func(thread, system string)
+	lineage  lineage
 }
 
 // lineage is what an errand hands down to those that it delegates.
 type lineage struct {
-	run   bool  // it began with a run, of scheduled work or of the board
-	board int64 // that run, if it is the board's
-	depth int   // of delegation
+	run     bool          // it began with a run, of scheduled work or of the board
+	board   int64         // that run, if it is the board's
+	witness cycle.Witness // of that run's calls
+	depth   int           // of delegation
 }
 
 // Result is what came of an errand. One that failed has as much of it as she got to.
@@ -121,6 +124,7 @@ type errand struct {
 func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
 	setting := cycle.Errand{From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Folder: e.Folder, Run: e.lineage.run}
+	setting.Format, setting.Prompted, setting.Witness = e.format, e.prompted, e.lineage.witness
 	switch {
 	case !slices.Contains([]string{life.ForBoard, life.ForPersona, life.ForClient, life.ForDashboard}, e.Kind):
 		return setting, fmt.Errorf("there is no kind of errand called %q", e.Kind)

@@ -77,6 +77,9 @@ func (w *errandWatch) hear(events []cycle.Event) {
 		case cycle.Error:
 			w.failure = cmp.Or(w.failure, w.classify(&event))
 		case cycle.Approval:
+			if event.Approval.State == life.Asked {
+				w.p.relay(event.Approval)
+			}
 			if event.Approval.State == life.Lapsed {
 				w.failure = cmp.Or(w.failure, failed(ErrStuck, "%s waited a day for approval to %s", w.p.Name(), abridged(event.Approval.Question, maxLabel)))
 			}

@@ -7,8 +7,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"eternego/cycle"
 	"eternego/home"
@@ -81,6 +83,14 @@ func (p *Persona) Name() string {
 	return cmp.Or(config.Name, p.ID())
 }
 
+// typed is how a command names her: by her id, if a shell might make something else of her name.
+func (p *Persona) typed() string {
+	if name := p.Name(); !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return name
+	}
+	return p.ID()
+}
+
 // Listen returns her events from now on, and what she has said so far of her next message in thread.
 func (p *Persona) Listen(thread string) (l *Listener, draft string) { return p.events.listen(thread) }
 
@@ -108,6 +118,9 @@ func (p *Persona) emit(event cycle.Event) {
 		p.expectLapse(event.Approval.Time)
 	case cycle.Status, cycle.Done:
 		p.roster.events.send(cycle.Event{Type: event.Type, Persona: event.Persona, Thread: event.Thread, Status: event.Status, Cause: event.Cause})
+	}
+	if event.Type == cycle.Status {
+		p.roster.board.Wake()
 	}
 	p.noteHealth(&event)
 	p.events.send(event)

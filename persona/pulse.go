@@ -17,15 +17,16 @@ const maxResumes = 12
 
 // pulse is what her timers go by. The Persona's mu guards it.
 type pulse struct {
-	talked    time.Time // when she last took a turn; zero once that is consolidated
-	lapse     time.Time // when her oldest question lapses; zero if none is open
-	trialAt   time.Time
-	trialWait time.Duration
-	trying    bool // though sick, she may take the turns that she owes
-	unproven  bool // she left her sickness only because she owed nothing, and her Mind has not answered since
-	asleep    bool // her diary of tonight is being written
-	sleepers  []chan<- Slept
-	agenda    agenda
+	talked     time.Time // when she last took a turn; zero once that is consolidated
+	lapse      time.Time // when her oldest question lapses; zero if none is open
+	handedBack time.Time // when she tells of todos that are; zero if none waits
+	trialAt    time.Time
+	trialWait  time.Duration
+	trying     bool // though sick, she may take the turns that she owes
+	unproven   bool // she left her sickness only because she owed nothing, and her Mind has not answered since
+	asleep     bool // her diary of tonight is being written
+	sleepers   []chan<- Slept
+	agenda     agenda
 }
 
 // live is her goroutine. It waits on her inbox, her next timer and ctx, and polls nothing.
@@ -99,7 +100,7 @@ func (p *Persona) resume(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(p.closeErrands(), p.resumeJobs()); err != nil {
+	if err := errors.Join(p.closeErrands(), p.tellHandedBack(), p.resumeJobs()); err != nil {
 		return err
 	}
 	if err := p.lapse(); err != nil {
@@ -164,6 +165,7 @@ func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 	if !p.roster.Brief && config.Name != "" {
 		timers = append(timers,
 			timer{!pulse.lapse.IsZero(), pulse.lapse, func() { p.guard(p.lapse) }},
+			timer{!pulse.handedBack.IsZero(), pulse.handedBack, func() { p.guard(p.tellHandedBack) }},
 			timer{state.Status == home.Sick && state.Passing && !pulse.trying, pulse.trialAt, p.try},
 			timer{!pulse.asleep, config.NightAfter(state.LastNight), night},
 			timer{

@@ -20,6 +20,7 @@ import (
 	"eternego/meanings"
 	"eternego/organs"
 	"eternego/organs/providers"
+	"eternego/persona/board"
 	"eternego/persona/channels"
 )
 
@@ -44,12 +45,14 @@ type Options struct {
 // Roster is every persona of a root.
 type Roster struct {
 	Options
-	tools    []*cycle.Tool
-	skills   *meanings.Library
-	events   broadcast
-	watcher  *home.Watcher
-	resuming chan struct{}
-	sealing  chan struct{}
+	board     *board.Board
+	stopBoard func()
+	tools     []*cycle.Tool
+	skills    *meanings.Library
+	events    broadcast
+	watcher   *home.Watcher
+	resuming  chan struct{}
+	sealing   chan struct{}
 
 	admitting sync.Mutex // one persona comes or goes at a time
 	mu        sync.Mutex
@@ -64,8 +67,9 @@ func Open(options Options) (*Roster, error) {
 	}
 	r := &Roster{
 		Options: options, tools: tools.All(), personas: map[string]*Persona{},
-		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
+		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
+	r.board = board.Open(r.Root.Folder, &crew{roster: r})
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
@@ -83,6 +87,7 @@ func Open(options Options) (*Roster, error) {
 		for _, p := range r.All() {
 			p.begin()
 		}
+		r.stopBoard = r.runBoard()
 	}
 	return r, nil
 }
@@ -132,6 +137,7 @@ func (r *Roster) dismiss(p *Persona) error {
 	if r.watcher != nil {
 		r.watcher.Forget(p.home)
 	}
+	r.board.Wake()
 	return p.close()
 }
 
@@ -152,10 +158,12 @@ func (r *Roster) Close() error {
 	if r.watcher != nil {
 		r.watcher.Close()
 	}
+	r.stopBoard()
 	var err error
 	for _, p := range r.All() {
 		err = errors.Join(err, p.close())
 	}
+	err = errors.Join(err, r.board.Close())
 	r.noteUptime(home.Running, time.Now())
 	r.events.close()
 	return err

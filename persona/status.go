@@ -121,6 +121,7 @@ func (p *Persona) Status() Status {
 func (p *Persona) announce() {
 	status := p.Brief()
 	p.emit(cycle.Event{Type: cycle.Status, Status: status.Status, Cause: status.Cause})
+	p.roster.board.Resume(p.ID()) // her person may have lifted her budget, or mended her Mind
 }
 
 // edited is called, and must not block, when someone has changed a file of hers.

@@ -156,6 +156,9 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 	if place.hidden(place.Path) {
 		return nil, fmt.Errorf("%w: %s is private, whatever is granted", ErrNever, path)
 	}
+	if write && g.Writing != nil {
+		g.Writing(place.Path)
+	}
 	var err error
 	if place.Name, err = filepath.Rel(folder, place.Path); err == nil {
 		place.Root, err = os.OpenRoot(folder)

@@ -36,13 +36,14 @@ func (q *Question) Error() string { return "needs approval: " + q.Text }
 
 // Gate judges one call.
 type Gate struct {
-	Home   *home.Home
-	Grants []home.Grant
-	Marked bool                  // her context holds outside text
-	Given  func(url string) bool // the URL stands word for word in something that she was given
-	Net    Net
-	Skills []string // the folders of the skills that she has loaded
-	Folder string   // where she works in this thread, if not in her workspace
+	Home    *home.Home
+	Grants  []home.Grant
+	Marked  bool                  // her context holds outside text
+	Given   func(url string) bool // the URL stands word for word in something that she was given
+	Net     Net
+	Skills  []string          // the folders of the skills that she has loaded
+	Folder  string            // where she works in this thread, if not in her workspace
+	Writing func(path string) // optional; told of each file that is opened for writing
 
 	Reached  bool // a host has been connected to, so what comes of the call may hold its words
 	rewrites bool // a file that may hold outside text has been opened for writing

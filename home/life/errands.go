@@ -17,6 +17,9 @@ const (
 	ForDashboard = "dashboard"
 )
 
+// ToldBoard is the shape of her news that a todo is handed back.
+const ToldBoard = "board"
+
 // Errand reports whether a thread holds work that something other than her person asked of her.
 func Errand(thread string) bool { return strings.HasPrefix(thread, ErrandPrefix) }
 
