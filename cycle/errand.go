@@ -22,6 +22,7 @@ type Errand struct {
 	Grants   []home.Grant // for this thread alone
 	Run      bool         // it is a run of the board, or was delegated by a run of any kind
 
+	Lineage  any                         // its maker's, who reads it back from a Scope
 	Prompted func(thread, system string) // optional; given the system prompt of a turn's first call
 	Witness  Witness                     // optional
 }
@@ -71,6 +72,14 @@ func (t *turn) fitAround(messages []organs.Message, room int) []organs.Message {
 		kept = organs.Append(kept, m)
 	}
 	return kept
+}
+
+// Errand returns the errand that the call is part of, or a zero one.
+func (s *Scope) Errand() *Errand { return &s.turn.Errand }
+
+// Fit clips one part of a result, as a whole one would be: all of it goes to a file that she can read.
+func (s *Scope) Fit(text string, chars int, outside bool) string {
+	return s.turn.fitted(text, chars, outside)
 }
 
 // InRun reports whether the call is part of a run, of scheduled work or of the board, however far it was delegated.

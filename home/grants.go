@@ -17,17 +17,21 @@ type Grant = life.Grant
 
 // The kinds of grant.
 const (
-	GrantRead    = "read"    // a folder
-	GrantWrite   = "write"   // a folder; covers reading
-	GrantHost    = "host"    // any request to a public host
-	GrantPrivate = "private" // any request to a host, even at a private address
-	GrantTool    = "tool"    // a power of one tool
-	GrantSecret  = "secret"  // one secret for one host, or for her commands: NAME@HOST or NAME@shell
+	GrantRead     = "read"     // a folder
+	GrantWrite    = "write"    // a folder; covers reading
+	GrantHost     = "host"     // any request to a public host
+	GrantPrivate  = "private"  // any request to a host, even at a private address
+	GrantTool     = "tool"     // a power of one tool
+	GrantSecret   = "secret"   // one secret for one host, or for her commands: NAME@HOST or NAME@shell
+	GrantDelegate = "delegate" // a persona, by her name, or Anyone
 )
+
+// Anyone is the target of a grant to delegate to every persona.
+const Anyone = "*"
 
 // GrantKinds lists the kinds of grant.
 func GrantKinds() []string {
-	return []string{GrantRead, GrantWrite, GrantHost, GrantPrivate, GrantTool, GrantSecret}
+	return []string{GrantRead, GrantWrite, GrantHost, GrantPrivate, GrantTool, GrantSecret, GrantDelegate}
 }
 
 // Grants returns what she is always allowed. A grants.json that cannot be read allows nothing.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -104,9 +105,11 @@ func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error)
 
 // awaitAdmitting takes admitting, unless ctx ends first. An architect creates from
 // her own goroutine, which whoever holds the lock may be waiting to stop.
-func (r *Roster) awaitAdmitting(ctx context.Context) error {
+func (r *Roster) awaitAdmitting(ctx context.Context) error { return lockUnless(ctx, &r.admitting) }
+
+func lockUnless(ctx context.Context, mu *sync.Mutex) error {
 	for ctx.Err() == nil {
-		if r.admitting.TryLock() {
+		if mu.TryLock() {
 			return nil
 		}
 		time.Sleep(5 * time.Millisecond)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"eternego/cycle"
 	"eternego/cycle/gate"
@@ -36,7 +37,8 @@ type Errand struct {
 	Background bool         // it stops at 80% of her budget
 	Unattended bool         // nobody can be asked, so what needs approval is refused
 
-	// These are optional, and are called one at a time by the goroutine that called Errand.
+	// These are optional. The goroutine that called Errand calls the first two. Waiting may come from
+	// another, for one to whom she has delegated; its calls do not overlap, and none comes after the end.
 	Began   func(thread string)
 	Events  func(cycle.Event)
 	Waiting func(question string) // she waits for her person's approval; "" when she goes on
@@ -51,7 +53,11 @@ type lineage struct {
 	run     bool          // it began with a run, of scheduled work or of the board
 	board   int64         // that run, if it is the board's
 	witness cycle.Witness // of that run's calls
-	depth   int           // of delegation
+	waits   *waits        // of the first errand, and all below it
+
+	depth   int                            // of delegation
+	spawned *atomic.Int64                  // tasks since the first call that delegated
+	asked   func(*Persona, *life.Approval) // tells those calls of a question
 }
 
 // Result is what came of an errand. One that failed has as much of it as she got to.
@@ -75,7 +81,7 @@ func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err erro
 	}
 	th := p.hold(life.ErrandPrefix + e.Kind + ":" + strings.ToLower(rand.Text()[:12]))
 	defer p.release(th)
-	r, err := p.takeOn(th, &errand{setting, e.lineage})
+	r, err := p.takeOn(th, &setting)
 	if err != nil {
 		return result, err
 	}
@@ -111,20 +117,23 @@ func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err erro
 	return watch.result, cmp.Or(err, ending)
 }
 
-func failed(kind error, format string, args ...any) error {
-	return refuse(errors.Join(ErrConflict, kind), format, args...)
+// Errands returns her latest errands, newest first.
+func (p *Persona) Errands() ([]life.Lately, error) {
+	const listed = 10
+	return p.home.Life.Errands(listed)
 }
 
-// errand is what a thread has while the call that asked for its work lasts.
-type errand struct {
-	cycle.Errand
-	lineage
+func failed(kind error, format string, args ...any) error {
+	return refuse(errors.Join(ErrConflict, kind), format, args...)
 }
 
 func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
 	setting := cycle.Errand{From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Folder: e.Folder, Run: e.lineage.run}
-	setting.Format, setting.Prompted, setting.Witness = e.format, e.prompted, e.lineage.witness
+	if e.lineage.waits == nil {
+		e.lineage.waits = &waits{show: e.Waiting}
+	}
+	setting.Format, setting.Prompted, setting.Witness, setting.Lineage = e.format, e.prompted, e.lineage.witness, e.lineage
 	switch {
 	case !slices.Contains([]string{life.ForBoard, life.ForPersona, life.ForClient, life.ForDashboard}, e.Kind):
 		return setting, fmt.Errorf("there is no kind of errand called %q", e.Kind)
@@ -148,7 +157,7 @@ func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 }
 
 // takeOn makes an errand part of her running, which the caller ends with all.Done.
-func (p *Persona) takeOn(th *thread, e *errand) (*run, error) {
+func (p *Persona) takeOn(th *thread, e *cycle.Errand) (*run, error) {
 	if !p.running() {
 		return nil, failed(ErrHibernating, "%w", p.notRunning())
 	}
@@ -214,7 +223,7 @@ func (p *Persona) closeErrands() error {
 }
 
 // errandIn returns the errand that is under way in a thread, or nil.
-func (p *Persona) errandIn(thread string) *errand {
+func (p *Persona) errandIn(thread string) *cycle.Errand {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if th := p.threads[thread]; th != nil {
@@ -223,11 +232,10 @@ func (p *Persona) errandIn(thread string) *errand {
 	return nil
 }
 
-func (r *Roster) lineageOf(s *cycle.Scope) lineage {
-	if p := r.byID(s.Home.ID); p != nil {
-		if e := p.errandIn(s.Thread.Name); e != nil {
-			return e.lineage
-		}
+// lineageOf returns what a call hands down. It travels with the turn, so no call outlives the limits that it sets.
+func lineageOf(s *cycle.Scope) lineage {
+	if above, ok := s.Errand().Lineage.(lineage); ok {
+		return above
 	}
 	return lineage{run: s.InRun()}
 }

@@ -3,7 +3,9 @@ package persona
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"sync"
 
 	"eternego/cycle"
 	"eternego/home"
@@ -16,7 +18,6 @@ type errandWatch struct {
 	p        *Persona
 	listener *Listener
 	result   Result
-	question string // that it last said she waits on
 	failure  error
 }
 
@@ -48,10 +49,37 @@ func (w *errandWatch) follow(ctx context.Context) error {
 }
 
 func (w *errandWatch) wait(question string) {
-	if question != w.question && w.Waiting != nil {
-		w.Waiting(question)
+	if question != "" && w.lineage.depth > 0 {
+		question += " (" + w.p.Name() + " asks)"
 	}
-	w.question = question
+	w.lineage.waits.set(w.result.Thread, question)
+}
+
+// waits is the open questions of an errand and of those below it. Its asker is shown one for as long as there is any.
+type waits struct {
+	mu    sync.Mutex
+	open  map[string]string // by thread
+	shown string
+	show  func(question string)
+}
+
+func (w *waits) set(thread, question string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.open == nil {
+		w.open = map[string]string{}
+	}
+	if w.open[thread] = question; question == "" {
+		delete(w.open, thread)
+	}
+	first := ""
+	if len(w.open) > 0 {
+		first = slices.Min(slices.Collect(maps.Values(w.open)))
+	}
+	if first != w.shown && w.show != nil {
+		w.show(first)
+	}
+	w.shown = first
 }
 
 func (w *errandWatch) among(events []cycle.Event, kind string) bool {
@@ -78,7 +106,9 @@ func (w *errandWatch) hear(events []cycle.Event) {
 			w.failure = cmp.Or(w.failure, w.classify(&event))
 		case cycle.Approval:
 			if event.Approval.State == life.Asked {
-				w.p.relay(event.Approval)
+				if w.p.relay(event.Approval); w.lineage.asked != nil {
+					w.lineage.asked(w.p, event.Approval)
+				}
 			}
 			if event.Approval.State == life.Lapsed {
 				w.failure = cmp.Or(w.failure, failed(ErrStuck, "%s waited a day for approval to %s", w.p.Name(), abridged(event.Approval.Question, maxLabel)))

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -34,6 +35,7 @@ type Persona struct {
 	background background
 	marks      marks
 	gallery    mediaOrder
+	delegated  atomic.Int64 // tasks of other personas that she has under way
 
 	changing sync.Mutex // one change of lifecycle at a time; taken before mu
 	begun    bool       // guarded by changing

@@ -70,7 +70,7 @@ func Open(options Options) (*Roster, error) {
 		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
-	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
+	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
@@ -106,6 +106,10 @@ func (r *Roster) Watch() {
 func (p *Persona) begin() {
 	p.changing.Lock()
 	defer p.changing.Unlock()
+	p.beginLocked()
+}
+
+func (p *Persona) beginLocked() {
 	if !p.begun {
 		p.begun = true
 		p.start()
@@ -148,6 +152,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
+	defer r.revokeDelegation(p.Name())
 	return errors.Join(r.dismiss(p), p.home.Delete())
 }
 
@@ -175,11 +180,13 @@ func (r *Roster) byID(id string) *Persona {
 	return r.personas[id]
 }
 
-func (r *Roster) crowded() bool {
+func (r *Roster) size() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.personas) > crowd
+	return len(r.personas)
 }
+
+func (r *Roster) crowded() bool { return r.size() > crowd }
 
 // All returns the personas, by name.
 func (r *Roster) All() []*Persona {
@@ -195,8 +202,10 @@ func (r *Roster) All() []*Persona {
 }
 
 func (r *Roster) named(name string) []*Persona {
-	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !strings.EqualFold(norm.NFC.String(p.Name()), norm.NFC.String(name)) })
+	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !sameName(p.Name(), name) })
 }
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // Only stands for the one persona that there is.
 const Only = "-"

@@ -19,8 +19,8 @@ type thread struct {
 	owed    bool // something may have arrived that no turn has looked at
 	taken   bool // a goroutine is working in it
 	holders int
-	errand  *errand    // while its asker waits
-	turning sync.Mutex // held through a turn
+	errand  *cycle.Errand // while its asker waits
+	turning sync.Mutex    // held through a turn
 }
 
 // hold returns the thread of that name, which stays the same one until it is released.
@@ -95,7 +95,7 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	err := cycle.Contain(p.log, func() error {
 		manner := cycle.Manner{Brake: &th.brake, Once: once}
 		if e := p.errandIn(th.name); e != nil {
-			manner.Errand = e.Errand
+			manner.Errand = *e
 		} else if life.Errand(th.name) {
 			return p.closeErrand(th.name)
 		}

@@ -64,6 +64,8 @@ func (g *Gate) granted(need home.Grant) bool {
 			return (grant.Kind == need.Kind || grant.Kind == home.GrantWrite) && g.folders(grant).cover(need.Target)
 		case home.GrantHost, home.GrantPrivate:
 			return (grant.Kind == need.Kind || grant.Kind == home.GrantPrivate) && strings.EqualFold(grant.Target, need.Target)
+		case home.GrantDelegate:
+			return grant.Kind == need.Kind && (grant.Target == home.Anyone || strings.EqualFold(grant.Target, need.Target))
 		default:
 			return grant == need
 		}
@@ -81,6 +83,10 @@ func (g *Gate) Check(grant home.Grant) (home.Grant, error) {
 		grant.Target, err = checkHost(grant.Target)
 	case home.GrantSecret:
 		grant.Target, err = checkSecret(grant.Target)
+	case home.GrantDelegate:
+		if grant.Target == "" {
+			err = errors.New("name the persona that she may delegate to, or * for all")
+		}
 	case home.GrantTool:
 		if !slices.Contains(Powers(), grant.Target) {
 			err = fmt.Errorf("there is no power called %q; choose from %s", grant.Target, strings.Join(Powers(), ", "))

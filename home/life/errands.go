@@ -57,6 +57,13 @@ const notWork = "thread NOT GLOB '" + RunPrefix + "*' AND thread NOT GLOB '" + E
 // Opening reports whether the message begins work. It stands where her person's words would, and is not theirs.
 func (m *Message) Opening() bool { return m.Role == Person && m.Origin != FromPerson && Work(m.Thread) }
 
+// Errands returns the newest limit errands, each with the start of what was asked.
+func (db *DB) Errands(limit int) ([]Lately, error) {
+	return sqlite.All(db, scanLately, `SELECT thread, time, substr(text, 1, 200) FROM messages WHERE id IN (
+		SELECT id FROM threads CROSS JOIN messages INDEXED BY messages_by_seq ON thread = name AND seq = 1
+		WHERE name > ?1 AND name < ?1 || '~' ORDER BY id DESC LIMIT ?2) ORDER BY id DESC`, ErrandPrefix, limit)
+}
+
 // Outstanding reports, as of one moment, whether she owes a thread a turn, and its oldest open question if it has one.
 func (db *DB) Outstanding(thread string) (owed bool, question string, err error) {
 	_, err = sqlite.One(db, func(row sqlite.Row) (struct{}, error) { return struct{}{}, row.Scan(&owed, &question) },

@@ -16,14 +16,16 @@ type Lately struct {
 	Said string    `json:"said" doc:"The start of the last message."`
 }
 
+func scanLately(row sqlite.Row) (l Lately, err error) {
+	var millis int64
+	err = row.Scan(&l.Name, &millis, &l.Said)
+	l.Time = time.UnixMilli(millis)
+	return l, err
+}
+
 // Threads returns the limit threads that were talked in last, but for those of single API calls and of Work.
 func (db *DB) Threads(limit int) ([]Lately, error) {
-	return sqlite.All(db, func(row sqlite.Row) (l Lately, err error) {
-		var millis int64
-		err = row.Scan(&l.Name, &millis, &l.Said)
-		l.Time = time.UnixMilli(millis)
-		return l, err
-	}, `SELECT name, time, substr(text, 1, 200) FROM threads JOIN messages ON id = (SELECT id FROM messages INDEXED BY messages_by_thread
+	return sqlite.All(db, scanLately, `SELECT name, time, substr(text, 1, 200) FROM threads JOIN messages ON id = (SELECT id FROM messages INDEXED BY messages_by_thread
 		WHERE thread = name AND role IN ('person', 'assistant') AND text != '' ORDER BY id DESC LIMIT 1)
 		WHERE name NOT GLOB 'api:*' AND `+notWork+` AND name NOT GLOB ? ORDER BY id DESC LIMIT ?`, FedPrefix+"*", limit)
 }
