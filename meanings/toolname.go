@@ -21,7 +21,7 @@ send message send_message
 look vision_analyze vision image
 draw image_generate generate_image image_gen images
 screen computer computer_use
-delegate Task Agent delegate_task delegation sessions_spawn mixture_of_agents route_to_agent dispatch_team broadcast_to_agents
+delegate Task Agent delegate_task delegation sessions_spawn mixture_of_agents route_to_agent dispatch_team broadcast_to_agents list_team
 board kanban`
 
 // ToolName returns the name of her tool that does the job of another product's, such as shell

@@ -135,6 +135,9 @@ func (p *Persona) Grants() ([]home.Grant, error) {
 func (p *Persona) Grant(grant home.Grant) error {
 	grant, err := (&gate.Gate{Home: p.home}).Check(grant)
 	if err == nil {
+		grant, err = p.checkDelegate(grant)
+	}
+	if err == nil {
 		err = p.home.Allow(grant)
 	}
 	return invalid(err)
@@ -145,7 +148,9 @@ func (p *Persona) Revoke(grant home.Grant) error {
 	stored, _ := (&gate.Gate{Home: p.home}).Check(grant) // one that could not be granted now can still be revoked
 	found := false
 	err := p.home.ChangeGrants(func(grants []home.Grant) []home.Grant {
-		kept := slices.DeleteFunc(grants, func(each home.Grant) bool { return each == grant || each == stored })
+		kept := slices.DeleteFunc(grants, func(each home.Grant) bool {
+			return each == grant || each == stored || each.Kind == home.GrantDelegate && each.Kind == stored.Kind && sameName(each.Target, stored.Target)
+		})
 		found = len(kept) < len(grants)
 		return kept
 	})

@@ -86,10 +86,7 @@ func chooseMind(her *templates.Personality, chosen Model) Model {
 
 // ourTool returns our name for a tool of Ethos's.
 func ourTool(name string) string {
-	if name == "scaffold_personality" {
-		return draftTool
-	}
-	return meanings.ToolName(name)
+	return cmp.Or(map[string]string{"scaffold_personality": draftTool, "scaffold_team": teamTool}[name], meanings.ToolName(name))
 }
 
 // mapToolset puts her toolset in our names. She can always load her instructions, since Ethos filters none of a personality's own.

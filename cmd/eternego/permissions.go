@@ -28,6 +28,7 @@ func (c *cli) permissions() []*cobra.Command {
   host HOST        send anything to a public host
   private HOST     reach a host at a private address, such as 127.0.0.1:8080
   secret NAME@TO   give a secret to a host, or with NAME@shell to her commands
+  delegate NAME    give tasks to that persona, or with '*' to any
   tool POWER       one of ` + strings.Join(gate.Powers(), ", ")
 	revoke := command("revoke KIND TARGET", "Take a grant back", 2, 2, func(ctx context.Context, args []string) error {
 		return c.changeGrant(ctx, "/revoke", args)

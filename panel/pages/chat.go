@@ -71,6 +71,10 @@ func threadTitle(name string) string {
 		return "Main conversation"
 	case life.Scheduled(name):
 		return "Scheduled work"
+	case life.Errand(name):
+		return cmp.Or(map[string]string{
+			life.ForBoard: "A todo on the board", life.ForPersona: "A task from another persona", life.ForDashboard: "A panel of a dashboard",
+		}[life.ErrandKind(name)], "A question from another assistant")
 	case strings.HasPrefix(name, life.FedPrefix):
 		return "A conversation that she was fed"
 	case strings.HasPrefix(name, "api:"):
@@ -86,7 +90,7 @@ func chatScreen() screen {
 		thread := cmp.Or(query.Get("thread"), life.Main)
 		view := chatView{
 			Thread: thread, Title: threadTitle(thread), At: number(query, "at"), Questions: Questions(p), Elsewhere: Elsewhere(data.Her.Unread, thread),
-			Closed: life.Scheduled(thread) || strings.HasPrefix(thread, life.FedPrefix) || thread == life.Notes,
+			Closed: life.Work(thread) || strings.HasPrefix(thread, life.FedPrefix) || thread == life.Notes,
 			Ear:    cycle.Has(&data.Her.Config, home.Ear), Mouth: cycle.Has(&data.Her.Config, home.Mouth),
 		}
 		view.Stretch, _ = readStretch(p, thread, url.Values{"at": query["at"]})

@@ -51,6 +51,8 @@ func threadLink(thread string, at int64) string {
 // listThreads has main first, and always the current thread and any with something unread.
 func listThreads(p *persona.Persona, current string) (list leads, err error) {
 	threads, err := p.Threads(listedThreads)
+	errands, _ := p.Errands() // her banner tells of a record that cannot be read
+	threads = append(threads, errands...)
 	unread := p.Unread().Threads
 	names := []string{life.Main, current}
 	for name := range unread {

@@ -56,6 +56,8 @@ func say(p *persona.Persona, m *life.Message, whole bool) said {
 		s.Label, s.Words = "Reminder", strings.TrimPrefix(s.Words, "Reminder: ")
 	case m.Shape == life.ToldNews:
 		s.Label = "From her scheduled work"
+	case m.Shape == life.ToldBoard:
+		s.Label = "From the board"
 	case m.Report:
 		s.Label, s.Cures = "Notice", cures(p.ID(), m.Text)
 		if at := strings.LastIndex(s.Words, ": `eternego instructions proposals "); at > 0 { // its link says the rest
@@ -63,6 +65,8 @@ func say(p *persona.Persona, m *life.Message, whole bool) said {
 		}
 	case life.Scheduled(m.Thread) && m.Role == life.Person:
 		s.Label = "From her calendar"
+	case m.Opening():
+		s.Label = "From " + m.Name
 	case m.Fed():
 		s.Label = m.Name
 	}

@@ -37,6 +37,10 @@ func inWords(grant home.Grant) grantInWords {
 		return grantInWords{grant, "Send anything to", grant.Target, ""}
 	case grant.Kind == home.GrantPrivate:
 		return grantInWords{grant, "Reach", grant.Target, "even at a private address"}
+	case grant.Kind == home.GrantDelegate && grant.Target == home.Anyone:
+		return grantInWords{Grant: grant, Before: "Give tasks to any other persona"}
+	case grant.Kind == home.GrantDelegate:
+		return grantInWords{grant, "Give tasks to", grant.Target, ""}
 	case grant.Kind == home.GrantSecret && to == "shell":
 		return grantInWords{grant, "Use the secret", name, "in her commands"}
 	case grant.Kind == home.GrantSecret:
@@ -61,6 +65,7 @@ func grantOffers() []grantOffer {
 		{Kind: home.GrantHost, Label: "Send anything to a site", Asks: "The site", Example: "example.org"},
 		{Kind: home.GrantPrivate, Label: "Reach a private address", Asks: "The address", Example: "192.168.1.20:8123"},
 		{Kind: home.GrantSecret, Label: "Use a secret", Asks: "Its name, @, and a site or the word shell", Example: "github/token@api.github.com"},
+		{Kind: home.GrantDelegate, Label: "Give tasks to another persona", Asks: "Her name, or * for any", Example: "Bo"},
 	}
 	for _, power := range gate.Powers() {
 		offers = append(offers, grantOffer{Kind: home.GrantTool, Label: inWords(home.Grant{Kind: home.GrantTool, Target: power}).Before, Power: power})
@@ -82,12 +87,14 @@ func toolSwitches(p *persona.Persona) (all []toolSwitch) {
 		"recall": "Recall the past", "remember": "Remember on request", "calendar": "Keep her calendar", "load_instruction": "Follow instructions",
 		"look": "Look at pictures", "listen": "Listen to recordings", "draw": "Draw", "send": "Send you files, or speak", "screen": "Use the screen",
 		"secrets": "See the names of secrets", "think_deeper": "Think deeper", "draft_persona": "Draft new personas",
+		"draft_team": "Draft teams", "delegate": "Give tasks to other personas",
 	}
 	needs := map[string]string{
 		"listen": "an Ear", "draw": "an Imagination", "think_deeper": "a Teacher or a deep tier", "screen": "a desktop", "web_search": "a search service",
+		"delegate": "another persona",
 	}
 	for _, tool := range p.Tools() {
-		all = append(all, toolSwitch{tool, cmp.Or(labels[tool.Name], tool.Name), cmp.Or(needs[tool.Name], "something that she lacks"), tool.Name == "draft_persona"})
+		all = append(all, toolSwitch{tool, cmp.Or(labels[tool.Name], tool.Name), cmp.Or(needs[tool.Name], "something that she lacks"), strings.HasPrefix(tool.Name, "draft_")})
 	}
 	return all
 }
