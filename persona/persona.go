@@ -7,8 +7,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+	"unicode"
 
 	"eternego/cycle"
 	"eternego/cycle/hooks"
@@ -34,6 +37,7 @@ type Persona struct {
 	background background
 	marks      marks
 	gallery    mediaOrder
+	delegated  atomic.Int64 // tasks of other personas that she has under way
 
 	changing sync.Mutex // one change of lifecycle at a time; taken before mu
 	begun    bool       // guarded by changing
@@ -84,6 +88,14 @@ func (p *Persona) Name() string {
 	return cmp.Or(config.Name, p.ID())
 }
 
+// typed is how a command names her: by her id, if a shell might make something else of her name.
+func (p *Persona) typed() string {
+	if name := p.Name(); !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return name
+	}
+	return p.ID()
+}
+
 // Listen returns her events from now on, and what she has said so far of her next message in thread.
 func (p *Persona) Listen(thread string) (l *Listener, draft string) { return p.events.listen(thread) }
 
@@ -111,6 +123,9 @@ func (p *Persona) emit(event cycle.Event) {
 		p.expectLapse(event.Approval.Time)
 	case cycle.Status, cycle.Done:
 		p.roster.events.send(cycle.Event{Type: event.Type, Persona: event.Persona, Thread: event.Thread, Status: event.Status, Cause: event.Cause})
+	}
+	if event.Type == cycle.Status {
+		p.roster.board.Wake()
 	}
 	p.noteHealth(&event)
 	p.events.send(event)

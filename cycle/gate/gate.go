@@ -36,12 +36,14 @@ func (q *Question) Error() string { return "needs approval: " + q.Text }
 
 // Gate judges one call.
 type Gate struct {
-	Home   *home.Home
-	Grants []home.Grant
-	Marked bool                  // her context holds outside text
-	Given  func(url string) bool // the URL stands word for word in something that she was given
-	Net    Net
-	Skills []string // the folders of the skills that she has loaded
+	Home    *home.Home
+	Grants  []home.Grant
+	Marked  bool                  // her context holds outside text
+	Given   func(url string) bool // the URL stands word for word in something that she was given
+	Net     Net
+	Skills  []string          // the folders of the skills that she has loaded
+	Folder  string            // where she works in this thread, if not in her workspace
+	Writing func(path string) // optional; told of each file that is opened for writing
 
 	Reached  bool // a host has been connected to, so what comes of the call may hold its words
 	rewrites bool // a file that may hold outside text has been opened for writing
@@ -62,6 +64,8 @@ func (g *Gate) granted(need home.Grant) bool {
 			return (grant.Kind == need.Kind || grant.Kind == home.GrantWrite) && g.folders(grant).cover(need.Target)
 		case home.GrantHost, home.GrantPrivate:
 			return (grant.Kind == need.Kind || grant.Kind == home.GrantPrivate) && strings.EqualFold(grant.Target, need.Target)
+		case home.GrantDelegate:
+			return grant.Kind == need.Kind && (grant.Target == home.Anyone || strings.EqualFold(grant.Target, need.Target))
 		default:
 			return grant == need
 		}
@@ -79,6 +83,10 @@ func (g *Gate) Check(grant home.Grant) (home.Grant, error) {
 		grant.Target, err = checkHost(grant.Target)
 	case home.GrantSecret:
 		grant.Target, err = checkSecret(grant.Target)
+	case home.GrantDelegate:
+		if grant.Target == "" {
+			err = errors.New("name the persona that she may delegate to, or * for all")
+		}
 	case home.GrantTool:
 		if !slices.Contains(Powers(), grant.Target) {
 			err = fmt.Errorf("there is no power called %q; choose from %s", grant.Target, strings.Join(Powers(), ", "))
