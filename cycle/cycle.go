@@ -31,6 +31,7 @@ type Body struct {
 	Halt  func(tx *life.Tx, thread string) error // ends what a thread has running beside its turns
 	Log   *slog.Logger
 
+	Lent   func(*home.Config) []*Tool // optional; the tools of her plugins, which no toolset limits
 	Skills *meanings.Library
 	Hooks  *hooks.Runner
 	Host   organs.Host // has the plugins' providers

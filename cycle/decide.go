@@ -106,7 +106,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 		case verdict.Stopped != nil:
 			return fmt.Errorf("not run: %w", verdict.Stopped)
 		case call.Name == UseTool:
-			text, err = t.describe(call.Args)
+			text, err = t.describe(scope, call.Args)
 			return err
 		case tool == nil:
 			return fmt.Errorf("you have no tool called %s", call.Name)

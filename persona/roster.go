@@ -74,6 +74,7 @@ func Open(options Options) (*Roster, error) {
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
+	r.Plugins.Writer = r.writer
 	r.skills = meanings.NewLibrary(r.User)
 	r.skills.Plugged = r.pluggedInstructions
 	ready, unconverted, err := python.Survey(r.Root)
