@@ -41,7 +41,7 @@ func tellOf(err error, input hooks.Input) hooks.Input {
 func (t *turn) offer(ctx context.Context, inbox []life.Message) (left []life.Message, err error) {
 	for i, m := range inbox {
 		var claim hooks.Claim
-		if m.ID > t.hooked.offered && m.Role == life.Person && m.Origin == life.FromPerson && !m.Background && !life.Scheduled(m.Thread) && !slices.ContainsFunc(inbox[i:], saysStop) {
+		if m.ID > t.hooked.offered && m.Role == life.Person && m.Origin == life.FromPerson && !m.Background && !life.Work(m.Thread) && !slices.ContainsFunc(inbox[i:], saysStop) {
 			claim = t.Hooks.Offer(ctx, hooks.InboundClaim, func() hooks.Input {
 				return hooks.Input{"thread": m.Thread, "message_id": m.ID, "text": m.Text, "files": len(m.Files)}
 			})

@@ -21,17 +21,17 @@ const (
 func (p *Persona) Commands() []Command { return p.commands(Caller{}) }
 
 func (p *Persona) commands(caller Caller) []Command {
-	plugged, _ := p.pluginCommands(caller)
+	plugged, _ := pluginCommands(p.allowed(), caller)
 	return append(Commands(), plugged...)
 }
 
-func (p *Persona) pluginCommands(caller Caller) (all []Command, _ []clash) {
+func pluginCommands(allowed []*plugins.Plugin, caller Caller) (all []Command, _ []clash) {
 	builtIn := []string{"start"} // Telegram's own
 	for _, command := range Commands() {
 		builtIn = append(builtIn, command.names()...)
 	}
 	taken := reserved("the command /", builtIn)
-	for _, plugin := range p.allowed() {
+	for _, plugin := range allowed {
 		for _, each := range plugin.Commands {
 			name := commandName(each.Name)
 			if !taken.take(plugin.ID, name) {

@@ -148,6 +148,17 @@ func TestAGuardStandsOnEveryRoad(t *testing.T) {
 	w.Events(w.Talk(persona.Words{Text: "and this", Files: []string{kept}}))
 	wantIn(t, lastHeard(), "stopped it: no read_file")
 	wantOut(t, w.LastRequest().Text(), "precious words")
+	w.Model.Follow(model.InOrder(model.Call("read_file", `{"path":"plan.txt"}`)))
+	_, err = w.Errand(t.Context(), persona.Errand{Kind: life.ForBoard, From: "the board", Text: "Read the plan."})
+	must(t, err)
+	wantIn(t, lastHeard(), "stopped it: no read_file")
+
+	other := plug.Plug(w, plugins.Manifest{ID: "other"}, plug.Tools{"act": plug.Answer("done")})
+	_, err = w.Roster.CheckPlugin(t.Context(), other.ID, nil)
+	must(t, errors.Join(err, w.Grant(home.Grant{Kind: home.GrantTool, Target: "other_act"})))
+	wantIn(t, result(w, "other_act"), "stopped it: no other_act")
+	wantIn(t, result(w, "guard_before_tool_call"), "you have no tool called")
+	want(t, "calls of the other plugin", len(other.Heard()), 0)
 
 	w.Night()
 	w.Model.Forget()
@@ -249,8 +260,7 @@ func TestAnUnchangedShapingKeepsHerPromptAppendOnly(t *testing.T) {
 	first.Set(hooks.BeforePromptBuild, plug.Answer(`{"override":"You are a teapot."}`))
 	w.Say("and now")
 	want(t, "overridden", w.LastRequest().System, "BEFORE TWO\n\nYou are a teapot.\n\nAFTER TWO")
-	must(t, w.Home.ChangeConfig(func(config *home.Config) error { config.Plugins = nil; return nil }))
-	w.Reopen(nil)
+	must(t, errors.Join(w.AllowPlugin("first", false), w.AllowPlugin("second", false)))
 	w.Say("and without")
 	wantOut(t, w.LastRequest().System, "TWO", "teapot")
 }
@@ -270,6 +280,8 @@ func TestAClaimedMessageIsKeptAndStopIsNeverOffered(t *testing.T) {
 	wantIn(t, recalledText(w, "zebra"), "the zebra is in the shed")
 
 	w.Say(" STOP ")
+	_, err = w.Errand(t.Context(), persona.Errand{Kind: life.ForBoard, From: "the board", Text: "No words of her person's."})
+	must(t, err)
 	want(t, "messages offered", len(greedy.Heard()), 1)
 	greedy.Set(hooks.InboundClaim, plug.Answer(""))
 	w.Say("hello")

@@ -165,20 +165,24 @@ func (r *Roster) skins() (all []home.Skin, _ []clash) {
 	return all, taken.clashes
 }
 
-// partProblems returns what is wrong with her plugins' hooks, and with the names of their other parts.
-func (p *Persona) partProblems() []string {
-	hers := p.allowed()
-	if len(hers) == 0 {
+// clashes says which commands, providers and skins of some plugins are left out, for one who has just those plugins.
+func (r *Roster) clashes(some []*plugins.Plugin) (all []string) {
+	some = slices.DeleteFunc(slices.Clone(some), func(p *plugins.Plugin) bool { return len(p.Commands)+len(p.Providers)+len(p.Skins) == 0 })
+	if len(some) == 0 {
 		return nil
 	}
-	all := p.hooks.Problems()
-	_, commands := p.pluginCommands(Caller{})
-	_, guests := p.roster.guests()
-	_, skins := p.roster.skins()
+	_, commands := pluginCommands(some, Caller{})
+	_, guests := r.guests()
+	_, skins := r.skins()
 	for _, each := range slices.Concat(commands, guests, skins) {
-		if slices.ContainsFunc(hers, func(plugin *plugins.Plugin) bool { return plugin.ID == each.plugin }) {
+		if slices.ContainsFunc(some, func(plugin *plugins.Plugin) bool { return plugin.ID == each.plugin }) {
 			all = append(all, each.sentence)
 		}
 	}
 	return all
+}
+
+// partProblems returns what is wrong with her plugins' hooks, and with the names of their other parts.
+func (p *Persona) partProblems() []string {
+	return append(p.hooks.Problems(), p.roster.clashes(p.allowed())...)
 }

@@ -142,6 +142,7 @@ func (r *Roster) PluginReports() []plugins.Report {
 	reports := []plugins.Report{}
 	for _, offer := range r.offers(r.Plugins.All()) {
 		report := r.Plugins.Report(offer)
+		report.Problems = append(report.Problems, r.clashes([]*plugins.Plugin{offer.Plugin})...)
 		report.Personas = append(report.Personas, users[offer.ID]...)
 		reports = append(reports, report)
 	}

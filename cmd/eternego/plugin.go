@@ -54,7 +54,7 @@ func (c *cli) plugin() *cobra.Command {
 		return c.changePlugin(ctx, pluginRoute(args[0], "/remove"), removal, "Removed.")
 	})
 	remove.Flags().BoolVar(&removal.Purge, "purge", false, "delete its data and its folder too, which are otherwise kept aside")
-	return group("plugin", "Extend her with MCP servers and plugins", c.addPlugin(), c.addBrowser(), list, show, check, c.acceptPlugin(), secret, c.loginPlugin(), remove,
+	return group("plugin", "Extend her with MCP servers and plugins", c.newPlugin(), c.addPlugin(), c.addBrowser(), list, show, check, c.acceptPlugin(), secret, c.loginPlugin(), remove,
 		turn("allow", "Allow her a plugin", "She has it now."),
 		turn("deny", "Take a plugin from her, with her grants of its tools", "She no longer has it."))
 }

@@ -79,7 +79,7 @@ func instructionKindOf(source string, hers bool) (kind, whose string) {
 	return "skill", "Skill from " + cmp.Or(map[string]string{
 		"shared": "the shared folder", "folder": "a folder of yours", "project": "a project",
 		"ethos": "Ethos", "claude": "Claude Code", "openclaw": "OpenClaw", "opencode": "OpenCode", "hermes": "Hermes",
-	}[source], source)
+	}[source], strings.Replace(source, "plugin:", "the plugin ", 1))
 }
 
 // instructionWithheld says in plain words why she is not offered an instruction.

@@ -14,7 +14,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"eternego/cycle/plugins"
-	"eternego/home"
 	"eternego/persona/personatest"
 )
 
@@ -84,11 +83,7 @@ func Plug(w *personatest.World, manifest plugins.Manifest, tools Tools) *Plugin 
 	}
 	p.Save()
 	if w.Home != nil {
-		personatest.Must(t, w.Home.ChangeConfig(func(config *home.Config) error {
-			config.Plugins = append(config.Plugins, p.ID)
-			return nil
-		}))
-		w.Reopen(nil) // no watcher tells her of the edit
+		personatest.Must(t, w.AllowPlugin(p.ID, true))
 	}
 	return p
 }

@@ -30,19 +30,17 @@ func TestAPluginsCommandAndClaimsReachEveryService(t *testing.T) {
 				return model.Args("handled", strings.Contains(call.In["text"].(string), "private")), nil
 			},
 		})
-		c.connected()
 		c.write("/roll_die twice")
 		c.next("Shaking.")
 		c.next("twice on " + c.kind)
 		c.write("jot")
 		c.next("Jotted.")
-		want := c.World.Say("jot") // said elsewhere, so it is answered only there
+		if said := c.World.Say("jot"); said != "Jotted." { // and it goes to no chat
+			t.Errorf("elsewhere the reply was %q", said)
+		}
 		c.write("something private")
 		c.until("her record has the reply", func() bool { return slices.Contains(c.Said(), "Echo something private") })
 		c.nothingMore()
-		if want != "Jotted." {
-			t.Errorf("elsewhere the reply was %q", want)
-		}
 	})
 }
 
