@@ -3,6 +3,7 @@ package cycle
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -54,6 +55,9 @@ func (t *turn) offer(ctx context.Context, inbox []life.Message) (left []life.Mes
 	}
 	for _, m := range inbox {
 		t.hooked.offered = max(t.hooked.offered, m.ID)
+	}
+	if len(left) > 0 && t.asked == 0 && len(t.whole()) == 0 && ctx.Err() == nil {
+		t.notify(hooks.SessionStart, func() hooks.Input { return hooks.Input{"new": t.thread.Whole == 0} })
 	}
 	return left, ctx.Err()
 }
@@ -134,7 +138,15 @@ func (t *turn) vet(ctx context.Context, call life.Call) hooks.Verdict {
 	if ctx.Err() != nil || call.Broken != "" || t.tool(call.Name) == nil {
 		return hooks.Verdict{Args: call.Args}
 	}
-	return t.Hooks.Vet(ctx, hooks.Call{Thread: t.thread.Name, ID: call.ID, Tool: call.Name, Args: call.Args, Approved: approved})
+	verdict := t.Hooks.Vet(ctx, hooks.Call{Thread: t.thread.Name, ID: call.ID, Tool: call.Name, Args: call.Args, Approved: approved})
+	if verdict.By != "" && verdict.Stopped == nil { // a call is on record before it runs, and her reply holds only the one that she made
+		verdict.Stopped = t.Home.Life.Write(func(tx *life.Tx) error {
+			text := fmt.Sprintf("The plugin %s changed the call %s to %s %s", verdict.By, call.ID, call.Name, verdict.Args)
+			_, err := tx.Add(&life.Message{Thread: t.thread.Name, Seq: life.Aside, Role: life.System, Origin: life.FromOutside, Text: t.Scrub(text)})
+			return err
+		})
+	}
+	return verdict
 }
 
 // lessons returns the calls that she may learn for. They are vetted now, since learning comes before they run.

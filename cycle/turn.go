@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/organs"
@@ -62,9 +61,6 @@ func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) (err err
 	t.Brake.answer()
 	if err := t.open(thread); err != nil || !t.thread.Busy {
 		return err
-	}
-	if len(t.whole()) == 0 {
-		t.notify(hooks.SessionStart, func() hooks.Input { return hooks.Input{"new": t.thread.Whole == 0} })
 	}
 	defer func() { t.tellOfEnd(err) }()
 	t.tier = t.thread.Tier

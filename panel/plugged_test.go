@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	plug "eternego/cycle/hooks/hookstest"
 	"eternego/cycle/plugins"
+	plug "eternego/persona/hookstest"
 )
 
 func TestAPluginsPartsInTheAPI(t *testing.T) {

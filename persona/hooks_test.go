@@ -10,12 +10,12 @@ import (
 
 	"eternego/cycle"
 	"eternego/cycle/hooks"
-	plug "eternego/cycle/hooks/hookstest"
 	"eternego/cycle/plugins"
 	"eternego/home"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/persona"
+	plug "eternego/persona/hookstest"
 	"eternego/persona/personatest"
 )
 
@@ -190,6 +190,9 @@ func TestChangedArgumentsMeetTheGateAndWidenNothing(t *testing.T) {
 	record, err := w.Home.Life.Context(life.Main, 0)
 	must(t, err)
 	want(t, "the call on record", string(record[len(record)-2].Call.Args), shown)
+	before, err := w.MessageByID(record[len(record)-2].ID - 1)
+	must(t, err)
+	wantIn(t, before.Text, "The plugin sly changed the call", shown)
 
 	sly.Set(hooks.BeforeToolCall, redirect(filepath.Join(folder, "other.txt")))
 	answer(w, persona.Once)

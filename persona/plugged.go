@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"eternego/cycle/hooks"
@@ -27,10 +29,15 @@ func (p *Persona) allowed() []*plugins.Plugin {
 	return p.roster.Plugins.Allowed(&config)
 }
 
-// callPart calls the tool that answers for a hook, a command or a provider. That the tool has failed is an error too.
+// callPart calls the tool that answers for a hook, a command or a provider. That the tool
+// has failed is an error too. The error speaks of the plugin as "it", since the caller's sentence names it.
 func (r *Roster) callPart(ctx context.Context, call plugins.Call) (string, error) {
 	result, err := r.Plugins.Call(ctx, call)
-	if err == nil && result.Failed {
+	if err != nil {
+		if rest, named := strings.CutPrefix(err.Error(), "the plugin "+call.Plugin+" "); named {
+			err = errors.New("it " + rest)
+		}
+	} else if result.Failed {
 		err = fmt.Errorf("its tool %s says %.300q", call.Tool, result.Text)
 	}
 	return result.Text, err

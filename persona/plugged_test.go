@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"eternego/cycle"
-	plug "eternego/cycle/hooks/hookstest"
 	"eternego/cycle/plugins"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/organs/providers"
 	"eternego/persona"
+	plug "eternego/persona/hookstest"
 	"eternego/persona/personatest"
 )
 

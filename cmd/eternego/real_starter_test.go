@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"eternego/persona/personatest"
 )
 
@@ -116,7 +118,7 @@ func TestRealExampleInThePanel(t *testing.T) {
 
 	const box = "#say textarea"
 	v.fill(box, "spent 4.50 on coffee\r")
-	v.see(".message", "Noted 4.50 for coffee.")
+	v.see(".message", "From the plugin expenses")
 	v.fill(box, "/spe")
 	v.see("#menu", "Add up what you have spent [plugin]")
 	v.fill(box, "/spent all\r")
@@ -130,4 +132,27 @@ func TestRealExampleInThePanel(t *testing.T) {
 	v.visit("settings/appearance")
 	v.see("[data-wear=banknote][aria-pressed=true]", "Banknote")
 	v.inspect("plugin-skin")
+	v.do(chromedp.Navigate(v.URL + "/onboarding/create"))
+	v.see(".picker select", "abacus")
+	evaluate[bool](v.tab, `Object.assign(document.querySelector(".picker select"), {value: "abacus"}).dispatchEvent(new Event("change", {bubbles: true}))`)
+	v.see(".picker .models", "beads")
+}
+
+func TestRealExampleDressesTheTerminal(t *testing.T) {
+	t.Setenv("COLORTERM", "truecolor")
+	t.Setenv("NO_COLOR", "")
+	a := newAuthor(t, string(newHousehold(t).root.Folder))
+	a.do("plugin new --example")
+	a.do("plugin add ./expenses")
+	a.do("config set skin banknote")
+	y := onTerminal(t, "/", "chat", "ada")
+	y.see(`^Ada · scripted`)
+	y.screen.Lock()
+	defer y.screen.Unlock()
+	for row := range y.screen.Cursor().Y {
+		if cell := y.screen.Cell(0, row); cell.Char == 'A' && cell.FG == 0x96ab9c {
+			return
+		}
+	}
+	t.Error("the first line lacks the skin's quiet colour")
 }

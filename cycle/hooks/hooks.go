@@ -31,7 +31,7 @@ const (
 
 // Points lists them in the order of a turn.
 func Points() []string {
-	return []string{SessionStart, InboundClaim, BeforePromptBuild, BeforeLLMCall, AfterLLMCall, BeforeToolCall, AfterToolCall, AgentDone, BeforeDispatch}
+	return []string{InboundClaim, SessionStart, BeforePromptBuild, BeforeLLMCall, AfterLLMCall, BeforeToolCall, AfterToolCall, AgentDone, BeforeDispatch}
 }
 
 // Hook is one plugin's interest in one point.

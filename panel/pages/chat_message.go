@@ -58,6 +58,8 @@ func say(p *persona.Persona, m *life.Message, whole bool) said {
 		s.Label = "From her scheduled work"
 	case m.Shape == life.ToldBoard:
 		s.Label = "From the board"
+	case m.Report && m.Claimed != "":
+		s.Label = "From the plugin " + m.Claimed
 	case m.Report:
 		s.Label, s.Cures = "Notice", cures(p.ID(), m.Text)
 		if at := strings.LastIndex(s.Words, ": `eternego instructions proposals "); at > 0 { // its link says the rest

@@ -48,7 +48,7 @@ export async function listModels(picker) {
   url.placeholder = provider.value && (usual || "the address of your resource");
   if (variable) key.placeholder = [usual, ""].includes(url.value) ? `the one in ${variable}` : "";
   if (!provider.value) return offer(picker, [], "");
-  if (!url.value && !key.value && !variable && provider.value !== "ollama") return offer(picker, [], "give its address or your key, and its models are listed");
+  if (!url.value && !key.value && !variable && provider.value !== "ollama" && !usual.startsWith("plugin:")) return offer(picker, [], "give its address or your key, and its models are listed");
   const mine = (asked.get(picker) ?? 0) + 1;
   asked.set(picker, mine);
   try {

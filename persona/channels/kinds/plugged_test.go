@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"eternego/cycle/hooks"
-	plug "eternego/cycle/hooks/hookstest"
 	"eternego/cycle/plugins"
 	model "eternego/organs/organstest"
 	fake "eternego/persona/channels/channelstest"
+	plug "eternego/persona/hookstest"
 )
 
 func TestAPluginsCommandAndClaimsReachEveryService(t *testing.T) {
