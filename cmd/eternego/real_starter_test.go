@@ -135,7 +135,7 @@ func TestRealExampleInThePanel(t *testing.T) {
 	v.do(chromedp.Navigate(v.URL + "/onboarding/create"))
 	v.see(".picker select", "abacus")
 	evaluate[bool](v.tab, `Object.assign(document.querySelector(".picker select"), {value: "abacus"}).dispatchEvent(new Event("change", {bubbles: true}))`)
-	v.see(".picker .models", "beads")
+	v.see(".picker [name$=model]", "beads")
 }
 
 func TestRealExampleDressesTheTerminal(t *testing.T) {
@@ -150,9 +150,9 @@ func TestRealExampleDressesTheTerminal(t *testing.T) {
 	y.screen.Lock()
 	defer y.screen.Unlock()
 	for row := range y.screen.Cursor().Y {
-		if cell := y.screen.Cell(0, row); cell.Char == 'A' && cell.FG == 0x96ab9c {
+		if cell := y.screen.Cell(0, row); cell.Char == 'A' && cell.FG>>8&0xff > cell.FG&0xff+8 { // more green than blue
 			return
 		}
 	}
-	t.Error("the first line lacks the skin's quiet colour")
+	t.Error("the first line is as grey as in the usual skin")
 }

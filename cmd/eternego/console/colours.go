@@ -65,7 +65,7 @@ func ink(colour string) string {
 	var r, g, b float64
 	for i, channel := range []*float64{&r, &g, &b} {
 		var level uint8
-		_, _ = fmt.Sscanf(colour[1+2*i:3+2*i], "%x", &level) // the skins are ours
+		_, _ = fmt.Sscanf(colour[1+2*i:3+2*i], "%x", &level) // a skin is ours, or has been checked
 		*channel = math.Pow((float64(level)/255+0.055)/1.055, 2.4)
 	}
 	luminance := 0.2126*r + 0.7152*g + 0.0722*b
