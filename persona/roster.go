@@ -158,7 +158,7 @@ func (r *Roster) Delete(p *Persona) error {
 		return refuse(ErrNotFound, "she is gone already")
 	}
 	defer r.revokeDelegation(p.Name())
-	return errors.Join(r.dismiss(p), p.home.Delete())
+	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 
 // Close stops every persona. Each goes on from her record at the next start.
