@@ -107,7 +107,7 @@ func TestAGuardThatDoesNotAgreeStopsTheCall(t *testing.T) {
 	guard.Set(hooks.BeforeToolCall, plug.Hang)
 	guard.Hooks[0].Timeout = 0.05
 	guard.Save()
-	stopped("within 50ms")
+	stopped("within 0.05 seconds")
 	wantIn(t, hookProblems(w), "the before_tool_call hook of the plugin guard failed")
 
 	guard.Set(hooks.BeforeToolCall, plug.Answer("null"))
