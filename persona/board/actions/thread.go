@@ -1,0 +1,54 @@
+package actions
+
+import "eternego/persona/board"
+
+func threadWrites() []*Action {
+	return []*Action{
+		write("add_todo_note", "Write a note", "Put a note on a todo's thread. Its next run reads it.", onTodo(addNote)).inRun(),
+		write("edit_todo_note", "Change its own note", "Replace the text of a note that you wrote.", editNote).destroys().inRun(),
+		write("delete_todo_note", "Delete its own note", "Delete a note that you wrote.", deleteNote).destroys().inRun(),
+		write("record_artifact", "Record an artifact", "Point to a file or link that was made for a todo. A run can name only what one of its calls touched.", onTodo(recordArtifact)).inRun(),
+	}
+}
+
+type addNoteArgs struct {
+	aTodo
+	Text string `json:"text"`
+}
+
+func addNote(c *Call, todo board.Todo, a addNoteArgs) (any, error) {
+	note, err := c.Board.AddNote(c.Actor, todo.ID, a.Text)
+	return object{"id": note.ID, "todo": note.Todo}, err
+}
+
+type aNote struct {
+	Note int64 `json:"note" jsonschema:"its id"`
+}
+
+type editNoteArgs struct {
+	aNote
+	Text string `json:"text"`
+}
+
+func editNote(c *Call, a editNoteArgs) (any, error) {
+	note, err := c.Board.EditNote(c.Actor, a.Note, a.Text)
+	return object{"id": note.ID, "todo": note.Todo, "edited": true}, err
+}
+
+func deleteNote(c *Call, a aNote) (any, error) {
+	return object{"id": a.Note, "deleted": true}, c.Board.DeleteNote(c.Actor, a.Note)
+}
+
+type artifactArgs struct {
+	aTodo
+	Location  string `json:"location" jsonschema:"a path or URL"`
+	Title     string `json:"title,omitempty"`
+	MediaType string `json:"media_type,omitempty"`
+	Size      int64  `json:"size,omitempty" jsonschema:"in bytes"`
+	Change    string `json:"change,omitempty" jsonschema:"created (if left out), updated, moved or deleted"`
+}
+
+func recordArtifact(c *Call, todo board.Todo, a artifactArgs) (any, error) {
+	artifact, err := c.Board.RecordArtifact(c.Actor, todo.ID, board.ArtifactDraft{Location: a.Location, Title: a.Title, MediaType: a.MediaType, Size: a.Size, Action: a.Change})
+	return c.artifactView(artifact), err
+}
