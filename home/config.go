@@ -74,6 +74,8 @@ type Config struct {
 	Skills    Skills    `json:"skills,omitzero"`
 	Evolution Evolution `json:"skill_evolution,omitzero"`
 
+	BoardTools BoardTools `json:"board_tools,omitempty"` // during a run
+
 	Channels []Channel `json:"channels,omitempty" set:"-"`
 
 	DiaryCopy      string `json:"diary_copy,omitempty"` // a second folder that receives her diary

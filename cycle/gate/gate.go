@@ -20,8 +20,13 @@ const (
 	Screen           = "screen"            // she may see the screen, and use the mouse and keyboard
 )
 
+// Board is the power to steer the board while outside text is before her, or in work that nobody watches.
+const Board = "board"
+
 // Powers lists what a grant of kind tool can name.
-func Powers() []string { return []string{ShellNetwork, ShellUnsandboxed, Remember, Schedule, Screen} }
+func Powers() []string {
+	return []string{ShellNetwork, ShellUnsandboxed, Remember, Schedule, Screen, Board}
+}
 
 // ErrNever is a refusal that no grant lifts.
 var ErrNever = errors.New("never allowed")

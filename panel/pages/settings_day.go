@@ -115,6 +115,10 @@ func settingGroups(c *home.Config) []settingGroup {
 				home.Tavily, "Tavily", home.Brave, "Brave", home.SearXNG, "A SearXNG of yours", home.NoSearch, "Nothing"),
 			textField("search.url", "The address of your SearXNG", c.Search.URL, "").or("none"),
 		}},
+		{ID: "board-tools", Title: "On the board", Fields: []settingField{
+			listField("board_tools", "What she may call while she works on a todo", c.BoardTools,
+				"By default she reads, writes notes, sets dependencies and records artifacts. Write none, reads or all, or names such as: default, file_todo.").or("default").wide(),
+		}},
 		skillSettings(c),
 		{ID: "diary", Title: "Her diary", Fields: []settingField{
 			textField("diary_copy", "Keep a copy in this folder", c.DiaryCopy, "The whole path of a folder on her computer, best one that is synced or on another disk.").or("no copy").wide(),

@@ -45,6 +45,7 @@ func inWords(grant home.Grant) grantInWords {
 	return grantInWords{Grant: grant, Before: cmp.Or(map[string]string{
 		gate.ShellNetwork:     "Use the network in her commands",
 		gate.ShellUnsandboxed: "Run commands with your full rights, where there is no sandbox",
+		gate.Board:            "Set work going on the board unasked, or with outside text before her",
 		gate.Remember:         "Remember things while she has outside text before her",
 		gate.Schedule:         "Schedule work while she has outside text before her",
 		gate.Screen:           "Use your screen, mouse and keyboard, and so do all that you can",
@@ -78,6 +79,7 @@ type toolSwitch struct {
 func toolSwitches(p *persona.Persona) (all []toolSwitch) {
 	labels := map[string]string{
 		"read_file": "Read files", "write_file": "Write files", "edit_file": "Edit files", "search_files": "Search in files", "read_document": "Read documents",
+		"board": "Use the board",
 		"shell": "Run commands", "background": "Run long commands", "http_request": "Visit the web", "web_search": "Search the web",
 		"recall": "Recall the past", "remember": "Remember on request", "calendar": "Keep her calendar", "load_instruction": "Follow instructions",
 		"look": "Look at pictures", "listen": "Listen to recordings", "draw": "Draw", "send": "Send you files, or speak", "screen": "Use the screen",
