@@ -55,6 +55,7 @@ type Roster struct {
 	sealing   chan struct{}
 
 	admitting sync.Mutex // one persona comes or goes at a time
+	keying    sync.Mutex // one change to the keys of the MCP server at a time
 	mu        sync.Mutex
 	personas  map[string]*Persona
 }
@@ -71,6 +72,7 @@ func Open(options Options) (*Roster, error) {
 	}
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
+	r.tools = append(r.tools, r.boardTool())
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
