@@ -97,6 +97,9 @@ func (p *Persona) Status() Status {
 	for _, name := range unknown {
 		note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
 	}
+	for _, name := range unknownBoardTools(&status.Config) {
+		note(fmt.Errorf("her board_tools names %q, which the board does not have; `eternego key tools` lists those that it has", name))
+	}
 	if degraded := p.home.Recall.Degraded(cycle.Embedder(p.home, status.Config)); degraded != "" {
 		status.Problems = append(status.Problems, degraded)
 	}
