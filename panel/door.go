@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -15,7 +16,9 @@ import (
 
 	"eternego/home"
 	"eternego/panel/api"
+	"eternego/panel/mcpserver"
 	"eternego/panel/pages"
+	"eternego/persona"
 )
 
 const (
@@ -59,8 +62,13 @@ func (d *door) session(expires string) string {
 	return expires + "." + hex.EncodeToString(mac.Sum(nil))
 }
 
+func bearerOf(r *http.Request) (token string, ok bool) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return token, strings.EqualFold(scheme, "Bearer")
+}
+
 func (d *door) admits(r *http.Request) bool {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	if token, ok := bearerOf(r); ok {
 		return d.isToken(token)
 	}
 	cookie, err := r.Cookie(cookieName(r))
@@ -84,6 +92,32 @@ func (d *door) require(next http.Handler) http.Handler {
 			api.Refuse(w, http.StatusUnauthorized, "this needs eternego's token; send the content of the file named token in its root as `Authorization: Bearer TOKEN`")
 		}
 	})
+}
+
+// forClients is the way to the MCP server, and the only one that a key opens. Whoever comes
+// this way is AI, also with the token. A browser's session counts for nothing here.
+func (d *door) forClients(options Options) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var client *persona.Client
+		var err error
+		switch given, ok := bearerOf(r); {
+		case !ok:
+			err = errors.New("this needs a key; make one with `eternego key new NAME`, and send it as `Authorization: Bearer KEY`")
+		case d.isToken(given):
+			client = options.Roster.LocalClient()
+		default:
+			client, err = options.Roster.ClientWith(given)
+		}
+		switch {
+		case err != nil:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			api.Refuse(w, http.StatusUnauthorized, err.Error())
+		case !options.Roster.ServesClients():
+			api.Refuse(w, http.StatusNotFound, "there is no MCP server while AI is switched off for the whole board; switch it on in the board's settings")
+		default:
+			mcpserver.Serve(w, r, client, options.Version)
+		}
+	}
 }
 
 func (d *door) byLink(w http.ResponseWriter, r *http.Request) {

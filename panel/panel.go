@@ -48,6 +48,9 @@ func routers(options Options) (all, inside *http.ServeMux) {
 	all.HandleFunc("POST /signin", door.byToken)
 	all.HandleFunc("GET /signin/style.css", pages.Style)
 	all.HandleFunc(api.WebhookRoute, api.CallWebhook(options.Roster))
+	for _, pattern := range []string{api.MCPRoute, "/mcp", "/mcp/{$}"} {
+		all.Handle(pattern, door.forClients(options))
+	}
 	all.Handle("/", door.require(inside))
 	return all, inside
 }
