@@ -31,6 +31,7 @@ func commands() *cobra.Command {
 	root.AddCommand(c.lifecycle()...)
 	root.AddCommand(c.permissions()...)
 	root.AddCommand(c.secret(), c.channel(), c.doctor())
+	root.AddCommand(c.key(), c.mcpCommand())
 	root.AddCommand(c.forget(), c.memory())
 	root.AddCommand(c.usage(), c.budget())
 	root.AddCommand(c.templates(), c.tools(), c.importCommand())

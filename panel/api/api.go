@@ -99,6 +99,7 @@ func (r *routes) all() {
 	r.feed()
 	r.permissions()
 	r.secrets()
+	r.keys()
 	r.channels()
 	r.background()
 	r.diary()

@@ -118,6 +118,10 @@ func (d document) addUntyped(frame any) {
 		text("path", "id", "Her id."), text("query", "key", "Or send it as a bearer token."), text("header", "Idempotency-Key", "The same one twice is one call."))
 	hook.RequestBody = &huma.RequestBody{Description: "Any text, at most 64 KiB.", Content: d.media(content{"*/*": ""})}
 
+	rpc := content{asJSON: map[string]any{}, asEvents: map[string]any{}}
+	add(MCPRoute, "The MCP server, over streamable HTTP, with a key in place of the token", "200", d.response("OK", rpc)).
+		RequestBody = &huma.RequestBody{Description: "A JSON-RPC message, at most 1 MiB.", Required: true, Content: d.media(content{asJSON: map[string]any{}})}
+
 	if frame == nil {
 		return
 	}

@@ -73,6 +73,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 		}
 		http.Redirect(w, r, to, http.StatusSeeOther)
 	})
+	s.keys(mux)
 	s.onboarding(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
