@@ -148,7 +148,7 @@ type SentFile struct {
 func (t *turn) send(file life.File, words string) error {
 	m := life.Message{Thread: t.thread.Name, Seq: life.Aside, Role: life.Assistant, Origin: life.FromPersona, Detail: life.Detail{Files: []life.File{file}}}
 	m.Text = cmp.Or(strings.TrimSpace(t.Scrub(words)), "("+noun(file)+": "+file.Name+")")
-	if life.Errand(m.Thread) { // her person is not there
+	if life.Errand(m.Thread) && !strings.HasPrefix(m.Thread, life.ErrandPrefix+life.ForDashboard) { // her person is not there, and no panel will show it
 		if m.Thread, m.Report = life.Main, true; t.marked() {
 			m.Origin = life.FromOutside
 		}

@@ -63,6 +63,7 @@ func (s sockets) register(mux *http.ServeMux) {
 			return frames
 		}})
 	})
+	mux.HandleFunc(api.DashboardSocket, s.dashboard)
 	mux.HandleFunc("GET /ws/{id}", func(w http.ResponseWriter, r *http.Request) {
 		p, err := s.roster.Find(r.PathValue("id"))
 		if err != nil {

@@ -20,9 +20,11 @@ import (
 	"eternego/home/python"
 	"eternego/meanings"
 	"eternego/organs"
+	"eternego/organs/documents"
 	"eternego/organs/providers"
 	"eternego/persona/board"
 	"eternego/persona/channels"
+	"eternego/persona/dashboards"
 )
 
 // crowd is the number of personas past which each closes her database at once after a start.
@@ -56,6 +58,9 @@ type Roster struct {
 	resuming  chan struct{}
 	sealing   chan struct{}
 
+	Dashboards *dashboards.Keeper
+	pdfs       *documents.Reader
+
 	admitting sync.Mutex // one persona comes or goes at a time
 	keying    sync.Mutex // one change to the keys of the MCP server at a time
 	mu        sync.Mutex
@@ -76,6 +81,7 @@ func Open(options Options) (*Roster, error) {
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.tools = append(r.tools, r.boardTool())
+	r.openDashboards()
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
@@ -93,6 +99,7 @@ func Open(options Options) (*Roster, error) {
 			p.begin()
 		}
 		r.stopBoard = r.runBoard()
+		r.Dashboards.KeepTime()
 	}
 	return r, nil
 }
@@ -169,7 +176,7 @@ func (r *Roster) Close() error {
 		r.watcher.Close()
 	}
 	r.stopBoard()
-	var err error
+	err := r.Dashboards.Close()
 	for _, p := range r.All() {
 		err = errors.Join(err, p.close())
 	}
@@ -259,6 +266,7 @@ func (r *Roster) KeepTime(ctx context.Context) {
 		now := time.Now()
 		if drift := now.Round(0).Sub(last.Round(0)) - now.Sub(last); drift.Abs() > time.Second {
 			r.noteSlumber(now, drift)
+			r.Dashboards.KeepTime()
 			for _, p := range r.All() {
 				signal(p.nudge)
 				p.mindCalendar()

@@ -60,13 +60,13 @@ func (p *Persona) strikeForAll(undone life.Change) {
 
 // Traces returns what Forget would remove, and changes nothing.
 func (p *Persona) Traces(ctx context.Context, words string) (Forgotten, error) {
-	return p.withSharers(ctx, words, (*Persona).ownTraces)
+	return p.withSharers(ctx, words, p.andDashboards((*Persona).ownTraces, false))
 }
 
 // Forget removes each sentence that holds words from all that she remembers. If they
 // are part of the memory that she shares, or ever were, all who share it forget them.
 func (p *Persona) Forget(ctx context.Context, words string) (Forgotten, error) {
-	return p.withSharers(ctx, words, (*Persona).forgetOwn)
+	return p.withSharers(ctx, words, p.andDashboards((*Persona).forgetOwn, true))
 }
 
 func (p *Persona) withSharers(ctx context.Context, words string, pass func(*Persona, context.Context, string) (Forgotten, error)) (Forgotten, error) {

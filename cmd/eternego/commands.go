@@ -28,6 +28,7 @@ func commands() *cobra.Command {
 	root.AddCommand(c.chat(), c.prepare())
 	root.AddCommand(c.instructions())
 	root.AddCommand(c.calendar(), c.webhook())
+	root.AddCommand(c.dashboard())
 	root.AddCommand(c.lifecycle()...)
 	root.AddCommand(c.permissions()...)
 	root.AddCommand(c.secret(), c.channel(), c.doctor())

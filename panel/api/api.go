@@ -110,6 +110,7 @@ func (r *routes) all() {
 	r.identity()
 	r.instructions()
 	r.calendar()
+	r.dashboards()
 	r.openAI()
 	for _, prefix := range []string{"/api/", "/v1/"} {
 		r.mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {

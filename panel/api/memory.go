@@ -59,7 +59,7 @@ type Forget struct {
 
 // Match is one thing that holds the phrase.
 type Match struct {
-	Kind  string    `json:"kind" enum:"message,file,version,change,digest,approval,context,outcome,calendar"`
+	Kind  string    `json:"kind" enum:"message,file,version,change,digest,approval,context,outcome,calendar,dashboard"`
 	Place string    `json:"place" doc:"A thread, a file or a day."`
 	Time  time.Time `json:"time,omitzero"`
 	Text  string    `json:"text" doc:"The sentences that go."`

@@ -34,6 +34,9 @@ func rawAnswers() map[string]content {
 		"GET" + her + "/workspace/file":        {"*/*": []byte{}},
 		"GET" + her + "/calendar.ics":          {"text/calendar": ""},
 		"POST /v1/chat/completions":            {asJSON: completion{}, asEvents: completion{}},
+
+		"GET /api/dashboards/{dashboard}/panels/{panel}/csv": {"text/csv": ""},
+		"GET" + her + "/media/{filename}/page":               {"image/jpeg": []byte{}},
 	}
 }
 

@@ -75,6 +75,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 	})
 	s.keys(mux)
 	s.onboarding(mux)
+	s.dashboards(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
 		mux.Handle("GET /persona/{id}/"+each.Name, s.hers(each))

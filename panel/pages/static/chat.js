@@ -11,6 +11,7 @@ import { answerAloud } from "./chat-aloud.js";
 import { spokeLast } from "./chat-record.js";
 import "./chat-compose.js";
 import "./chat-find.js";
+import "./chat-pin.js";
 
 const draft = the("#draft", HTMLElement);
 const questions = the("#questions", HTMLElement);

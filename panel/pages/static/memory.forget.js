@@ -18,6 +18,7 @@ const places = new Map(Object.entries(JSON.parse(search.dataset.labels ?? "").pl
 const kinds = {
   message: "Messages", file: "Her files", digest: "Digests of her days", change: "What she learned", version: "Earlier versions",
   calendar: "Her calendar", approval: "Questions that she asked you", context: "What she has in mind now", outcome: "Records of her work",
+  dashboard: "Dashboards",
 };
 
 /** The words whose places are shown. Only those can be confirmed. */

@@ -1,0 +1,37 @@
+package panel
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"eternego/cycle"
+	"eternego/panel/pages"
+	"eternego/persona"
+)
+
+// dashboard sends an open page its dashboard, and then each panel or all of it again, as it is after a change.
+func (s sockets) dashboard(w http.ResponseWriter, r *http.Request) {
+	id := r.PathValue("dashboard")
+	whole := func() []frame {
+		return []frame{{Event: cycle.Event{Type: persona.DashboardChanged}, HTML: pages.Dashboard(s.roster, id)}}
+	}
+	listener := s.roster.Listen()
+	s.stream(w, r, source{listener, slices.Values(whole()), func(events []cycle.Event) (frames []frame) {
+		var changed []int64
+		for _, event := range events {
+			if of, part, _ := strings.Cut(event.Message, "/"); event.Type == persona.DashboardChanged && of == id {
+				panel, err := strconv.ParseInt(part, 10, 64)
+				if err != nil {
+					return whole()
+				}
+				changed = append(changed, panel)
+			}
+		}
+		for panel, html := range pages.Panels(s.roster, id, changed) {
+			frames = append(frames, frame{Event: cycle.Event{Type: "dashboard_panel"}, ID: panel, HTML: html})
+		}
+		return frames
+	}})
+}
