@@ -99,6 +99,7 @@ func (r *routes) all() {
 	r.feed()
 	r.permissions()
 	r.secrets()
+	r.keys()
 	r.channels()
 	r.plugins()
 	r.background()
@@ -110,6 +111,7 @@ func (r *routes) all() {
 	r.identity()
 	r.instructions()
 	r.calendar()
+	r.dashboards()
 	r.openAI()
 	for _, prefix := range []string{"/api/", "/v1/"} {
 		r.mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {

@@ -35,6 +35,9 @@ func rawAnswers() map[string]content {
 		"GET" + her + "/workspace/file":        {"*/*": []byte{}},
 		"GET" + her + "/calendar.ics":          {"text/calendar": ""},
 		"POST /v1/chat/completions":            {asJSON: completion{}, asEvents: completion{}},
+
+		"GET /api/dashboards/{dashboard}/panels/{panel}/csv": {"text/csv": ""},
+		"GET" + her + "/media/{filename}/page":               {"image/jpeg": []byte{}},
 	}
 }
 
@@ -118,6 +121,10 @@ func (d document) addUntyped(frame any) {
 	hook := add(WebhookRoute, "Call a webhook, with its key in place of the token", "200", d.response("OK", content{asJSON: Done{}}),
 		text("path", "id", "Her id."), text("query", "key", "Or send it as a bearer token."), text("header", "Idempotency-Key", "The same one twice is one call."))
 	hook.RequestBody = &huma.RequestBody{Description: "Any text, at most 64 KiB.", Content: d.media(content{"*/*": ""})}
+
+	rpc := content{asJSON: map[string]any{}, asEvents: map[string]any{}}
+	add(MCPRoute, "The MCP server, over streamable HTTP, with a key in place of the token", "200", d.response("OK", rpc)).
+		RequestBody = &huma.RequestBody{Description: "A JSON-RPC message, at most 1 MiB.", Required: true, Content: d.media(content{asJSON: map[string]any{}})}
 
 	if frame == nil {
 		return
