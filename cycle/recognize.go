@@ -18,11 +18,11 @@ const (
 
 // recognize is the one call to her Mind. A context that is full is folded, and the call made again.
 func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Reply, err error) {
-	var request organs.Request
-	refused := 0                                      // the estimate of the last request that was too large
 	if !speakOnly || !saysStop(lastWords(t.stream)) { // no plugin holds up a Stop
 		t.shape(ctx)
 	}
+	var request organs.Request
+	refused := 0 // the estimate of the last request that was too large
 	for attempt := 0; ; attempt++ {
 		if request, err = t.request(); err != nil {
 			return reply, err

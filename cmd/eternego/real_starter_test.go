@@ -129,6 +129,15 @@ func TestRealExampleInThePanel(t *testing.T) {
 	if ground := evaluate[string](v.tab, `getComputedStyle(document.documentElement).getPropertyValue("--ground")`); ground != "#0d1712" {
 		t.Errorf("the page, which is older than the skin, has the ground %q", ground)
 	}
+	a.do("dashboard new Money")
+	for _, widget := range []string{"by-kind", "advice"} {
+		personatest.Must(t, v.Post(t.Context(), "/api/dashboards/1/widgets", map[string]string{"widget": "plugin/expenses/" + widget}, nil))
+	}
+	a.do("dashboard refresh Money", "groceries", "You said: Look at this month's totals")
+	v.do(chromedp.Navigate(v.URL + "/dashboards/1"))
+	v.see("main table", "groceries")
+	v.inspect("plugin-widgets")
+
 	v.visit("settings/appearance")
 	v.see("[data-wear=banknote][aria-pressed=true]", "Banknote")
 	v.inspect("plugin-skin")
