@@ -96,7 +96,7 @@ func TestRunawaySpendEndsInAHandBack(t *testing.T) {
 	})
 	t.Run("each run files another todo", func(t *testing.T) {
 		serving(t, func(t *testing.T, r *rig) {
-			r.work = func(_ context.Context, job Job, _ *Progress) (Result, error) {
+			r.crew.work = func(_ context.Context, job Job, _ *Progress) (Result, error) {
 				_, err := r.AddTodo(InRun(job.Run, false), job.Project, TodoDraft{Title: "More"})
 				return Result{Reply: "Filed."}, err
 			}
@@ -119,7 +119,7 @@ func TestRunawaySpendEndsInAHandBack(t *testing.T) {
 
 func TestASpentBudgetCostsNoAttempts(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
-		r.work = func(context.Context, Job, *Progress) (Result, error) {
+		r.crew.work = func(context.Context, Job, *Progress) (Result, error) {
 			return Result{}, &Later{"Ada has spent her budget.", time.Now().Add(24 * time.Hour)}
 		}
 		id := r.add(r.staffed("work-review"), "Weed")
@@ -199,7 +199,7 @@ func TestWhatStopsARun(t *testing.T) {
 
 func TestARunThatIgnoresItsStopLosesItsLease(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
-		r.work = func(context.Context, Job, *Progress) (Result, error) {
+		r.crew.work = func(context.Context, Job, *Progress) (Result, error) {
 			time.Sleep(time.Hour)
 			return Result{Reply: "Did it."}, nil
 		}
@@ -224,7 +224,7 @@ func TestAPanicFailsOnlyItsRun(t *testing.T) {
 func TestARunReportsAsItGoes(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		approved := make(chan bool)
-		r.work = func(_ context.Context, job Job, progress *Progress) (Result, error) {
+		r.crew.work = func(_ context.Context, job Job, progress *Progress) (Result, error) {
 			progress.Began("board:1", "", "her soul")
 			for range 600 {
 				progress.Event(RunEvent{Kind: EventTool, Tool: "shell"})
