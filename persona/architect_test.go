@@ -50,7 +50,7 @@ func TestEachTemplateMakesAPersona(t *testing.T) {
 		want(t, template.Name+" can think deeper, and run long commands if any", []bool{has["think_deeper"], has["background"]}, []bool{true, has["shell"]})
 		want(t, template.Name+" can draft", strings.Contains(fmt.Sprint(w.LastRequest().Tools), "draft_persona"), template.Name == "architect")
 	}
-	want(t, "templates", names, []string{"companion", "architect", "engineer", "planner", "researcher", "reviewer", "worker"})
+	want(t, "templates", names, []string{"companion", "architect", "engineer", "planner", "researcher", "reviewer", "supervisor", "team-architect", "worker"})
 	_, err = fromTemplate(w, "Bo", "poet")
 	wantIn(t, fmt.Sprint(err), "choose from companion, architect")
 }
