@@ -105,9 +105,18 @@ func (w beats) account() string {
 
 // Brief names a call in a few words: its tool and what it is aimed at.
 func Brief(tool string, args json.RawMessage) string {
-	var aim struct{ Command, URL, Query, Pattern, Path, Intention, Text string }
+	var aim struct {
+		Command, URL, Query, Pattern, Path, Intention, Text, To string
+		Tasks                                                   []struct{ To string }
+	}
 	_ = json.Unmarshal(args, &aim) // a call with other arguments goes by its tool alone
-	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text} {
+	for _, task := range aim.Tasks {
+		aim.To = strings.TrimPrefix(aim.To+", "+task.To, ", ")
+	}
+	if aim.To != "" {
+		aim.To = "to " + aim.To
+	}
+	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text, aim.To} {
 		if text != "" {
 			return tool + " " + strings.ReplaceAll(shortened(strings.Join(strings.Fields(text), " "), 80), "`", "'")
 		}

@@ -73,8 +73,8 @@ func threadTitle(name string) string {
 		return "Scheduled work"
 	case life.Errand(name):
 		return cmp.Or(map[string]string{
-			life.ForBoard: "A todo on the board", life.ForPersona: "A task from another persona", life.ForDashboard: "A panel of a dashboard",
-		}[life.ErrandKind(name)], "A question from another assistant")
+			life.ForBoard: "Board work", life.ForPersona: "Delegated task", life.ForDashboard: "Dashboard work",
+		}[life.ErrandKind(name)], "For an assistant")
 	case strings.HasPrefix(name, life.FedPrefix):
 		return "A conversation that she was fed"
 	case strings.HasPrefix(name, "api:"):

@@ -61,6 +61,7 @@ func deed(tool string) string {
 		"shell": "Run", "background": "Run in the background", "http_request": "Fetch", "web_search": "Search the web for",
 		"recall": "Recall", "remember": "Remember", "look": "Look at", "listen": "Listen to", "draw": "Draw a picture", "send": "Send you",
 		"calendar": "Use her calendar", "screen": "Use the screen", "secrets": "List her secrets", "draft_persona": "Design a persona",
+		"draft_team": "Design a team", "delegate": "Delegate",
 		cycle.LoadInstruction: "Look up how to go about", cycle.ThinkDeeper: "Think deeper", cycle.UseTool: "Look up a tool",
 	}[tool], tool)
 }

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func cures(id, sentence string) (found []cure) {
 	}
 	for _, rest := range strings.Split(sentence, "`eternego ")[1:] {
 		command, _, _ := strings.Cut(rest, "`")
+		if who, ok := strings.CutPrefix(command, "approvals "); ok {
+			found = append(found, cure{"/persona/" + url.PathEscape(who) + "/chat", "See her question"})
+		}
 		if setting, ok := strings.CutPrefix(command, "config set "); ok {
 			if slot, _, _ := strings.Cut(setting, "."); slices.Contains(home.Slots(), slot) {
 				add(organs)
