@@ -97,8 +97,13 @@ func (r *Roster) messenger(her *Persona) *Persona {
 // relay has a question of her errand mentioned on another's chat, if she has none to ask it on.
 func (p *Persona) relay(question *life.Approval) {
 	if other := p.roster.messenger(p); other != nil && other != p {
-		other.tell(life.Main, p.awaits(question))
+		other.mention(life.Main, p, question)
 	}
+}
+
+// mention tells her person in a thread, once, that another persona has a question.
+func (p *Persona) mention(thread string, who *Persona, question *life.Approval) {
+	p.tellOnce(thread, fmt.Sprint("eternego:question ", who.ID(), " ", question.ID, " ", question.Time.UnixMilli(), " ", thread), who.awaits(question))
 }
 
 // awaits tells her person, away from her own chat, that she has a question. What it asks is hers to show.

@@ -137,6 +137,8 @@ func (d *delegation) give(ctx context.Context, p *Persona, text string) (Result,
 	below.asked = func(who *Persona, question *life.Approval) {
 		if s.Progress(cycle.User, who.awaits(question)); d.below.asked != nil {
 			d.below.asked(who, question)
+		} else if her := d.roster.byID(s.Home.ID); her != nil && her != who && !life.Work(s.Thread.Name) { // her person waits there
+			her.mention(s.Thread.Name, who, question)
 		}
 	}
 	s.Progress(cycle.User, p.Name()+" is on it")

@@ -14,7 +14,7 @@ func TestAnImportedPersonalityHasItsSkillsTiersAndSettings(t *testing.T) {
 	imported, err := w.Roster.Import(t.Context(), persona.Arrival{
 		Folder: "sage", NoCheck: true, Thinking: persona.Model{URL: "http://127.0.0.1:1", Key: "her-key"},
 		Files: map[string][]byte{
-			"SOUL.md": []byte("I plan."), "toolset.yaml": []byte("- terminal\n- think_deeper\n- vision\n- image_generate\n"),
+			"SOUL.md": []byte("I plan."), "toolset.yaml": []byte("- terminal\n- think_deeper\n- vision\n- image_generate\n- route_to_agent\n- list_team\n- scaffold_team\n"),
 			"config.yaml": []byte("provider: openai-compat\nmodel: " + model.Name + "\nmodel.deep: big\nmodel.trivial: small\n" +
 				"skill_evolution.enabled: true\nskill_evolution.min_tool_calls: 7\nskill_evolution.cooldown_minutes: 5\n"),
 			"skills/social/greet/SKILL.md":   []byte("---\nname: greet\ndescription: Use when: someone comes\nrequired_tools: [teleport]\nplatforms: [plan9]\n---\nRun {baseDir}/scripts/hi with Bash."),
@@ -24,7 +24,7 @@ func TestAnImportedPersonalityHasItsSkillsTiersAndSettings(t *testing.T) {
 	must(t, err)
 	w.Become(imported.Persona)
 	status := w.Status()
-	want(t, "notes", imported.Notes, []string{"in her toolset, terminal is shell, vision is look, image_generate is draw"})
+	want(t, "notes", imported.Notes, []string{"in her toolset, terminal is shell, vision is look, image_generate is draw, route_to_agent is delegate, list_team is delegate, scaffold_team is draft_team"})
 	want(t, "problems", status.Problems, []string{})
 	want(t, "skill_evolution", status.Config.Evolution, home.Evolution{Enabled: true, MinToolCalls: 7, CooldownMinutes: 5})
 	for slot, name := range map[string]string{home.Deep: "big", home.Trivial: "small"} {
