@@ -80,7 +80,7 @@ func (r *Roster) boardTool() *cycle.Tool {
 	const description = "Todos in projects, which you and other personas work. Give an action with its arguments beside it: " +
 		"file_todo {title, description?, acceptance?, project?}; todos {project?, state?}; request {todo}, for one in full; help, for all the others."
 	return cycle.NewTool("board", description, cycle.Writes, func(_ context.Context, s *cycle.Scope, a boardArgs) (string, error) {
-		run := r.lineageOf(s).board
+		run := r.RunOf(s)
 		offered := boardActions(s, run != 0)
 		action := actions.Named(a.action())
 		switch word := a.action(); {

@@ -51,5 +51,5 @@ func Relay(ctx context.Context, transport mcp.Transport, version string, dial fu
 			return next(ctx, method, request)
 		}
 	})
-	return server.Run(ctx, transport)
+	return server.Run(ctx, parting{transport})
 }
