@@ -20,6 +20,7 @@ import (
 	"eternego/meanings"
 	"eternego/organs"
 	"eternego/organs/providers"
+	"eternego/persona/board"
 	"eternego/persona/channels"
 )
 
@@ -44,14 +45,17 @@ type Options struct {
 // Roster is every persona of a root.
 type Roster struct {
 	Options
-	tools    []*cycle.Tool
-	skills   *meanings.Library
-	events   broadcast
-	watcher  *home.Watcher
-	resuming chan struct{}
-	sealing  chan struct{}
+	board     *board.Board
+	stopBoard func()
+	tools     []*cycle.Tool
+	skills    *meanings.Library
+	events    broadcast
+	watcher   *home.Watcher
+	resuming  chan struct{}
+	sealing   chan struct{}
 
 	admitting sync.Mutex // one persona comes or goes at a time
+	keying    sync.Mutex // one change to the keys of the MCP server at a time
 	mu        sync.Mutex
 	personas  map[string]*Persona
 }
@@ -64,9 +68,11 @@ func Open(options Options) (*Roster, error) {
 	}
 	r := &Roster{
 		Options: options, tools: tools.All(), personas: map[string]*Persona{},
-		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
+		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
-	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
+	r.board = board.Open(r.Root.Folder, &crew{roster: r})
+	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
+	r.tools = append(r.tools, r.boardTool())
 	r.skills = meanings.NewLibrary(r.User)
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
@@ -83,6 +89,7 @@ func Open(options Options) (*Roster, error) {
 		for _, p := range r.All() {
 			p.begin()
 		}
+		r.stopBoard = r.runBoard()
 	}
 	return r, nil
 }
@@ -101,6 +108,10 @@ func (r *Roster) Watch() {
 func (p *Persona) begin() {
 	p.changing.Lock()
 	defer p.changing.Unlock()
+	p.beginLocked()
+}
+
+func (p *Persona) beginLocked() {
 	if !p.begun {
 		p.begun = true
 		p.start()
@@ -132,6 +143,7 @@ func (r *Roster) dismiss(p *Persona) error {
 	if r.watcher != nil {
 		r.watcher.Forget(p.home)
 	}
+	r.board.Wake()
 	return p.close()
 }
 
@@ -142,6 +154,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
+	defer r.revokeDelegation(p.Name())
 	return errors.Join(r.dismiss(p), p.home.Delete())
 }
 
@@ -152,10 +165,12 @@ func (r *Roster) Close() error {
 	if r.watcher != nil {
 		r.watcher.Close()
 	}
+	r.stopBoard()
 	var err error
 	for _, p := range r.All() {
 		err = errors.Join(err, p.close())
 	}
+	err = errors.Join(err, r.board.Close())
 	r.noteUptime(home.Running, time.Now())
 	r.events.close()
 	return err
@@ -167,11 +182,13 @@ func (r *Roster) byID(id string) *Persona {
 	return r.personas[id]
 }
 
-func (r *Roster) crowded() bool {
+func (r *Roster) size() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.personas) > crowd
+	return len(r.personas)
 }
+
+func (r *Roster) crowded() bool { return r.size() > crowd }
 
 // All returns the personas, by name.
 func (r *Roster) All() []*Persona {
@@ -187,8 +204,10 @@ func (r *Roster) All() []*Persona {
 }
 
 func (r *Roster) named(name string) []*Persona {
-	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !strings.EqualFold(norm.NFC.String(p.Name()), norm.NFC.String(name)) })
+	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !sameName(p.Name(), name) })
 }
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // Only stands for the one persona that there is.
 const Only = "-"

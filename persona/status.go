@@ -97,6 +97,9 @@ func (p *Persona) Status() Status {
 	for _, name := range unknown {
 		note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
 	}
+	for _, name := range unknownBoardTools(&status.Config) {
+		note(fmt.Errorf("her board_tools names %q, which the board does not have; `eternego key tools` lists those that it has", name))
+	}
 	if degraded := p.home.Recall.Degraded(cycle.Embedder(p.home, status.Config)); degraded != "" {
 		status.Problems = append(status.Problems, degraded)
 	}
@@ -121,6 +124,7 @@ func (p *Persona) Status() Status {
 func (p *Persona) announce() {
 	status := p.Brief()
 	p.emit(cycle.Event{Type: cycle.Status, Status: status.Status, Cause: status.Cause})
+	p.roster.board.Resume(p.ID()) // her person may have lifted her budget, or mended her Mind
 }
 
 // edited is called, and must not block, when someone has changed a file of hers.
