@@ -39,6 +39,7 @@ func newAPI(mux *http.ServeMux, version string) huma.API {
 	plainErrors()
 	config := huma.DefaultConfig("eternego", version)
 	config.CreateHooks, config.DocsPath, config.SchemasPath, config.OpenAPIPath = nil, "", "", ""
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	return humago.New(mux, config)
@@ -109,6 +110,7 @@ func (r *routes) all() {
 	r.identity()
 	r.instructions()
 	r.calendar()
+	r.board()
 	r.openAI()
 	for _, prefix := range []string{"/api/", "/v1/"} {
 		r.mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {

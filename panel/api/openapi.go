@@ -34,6 +34,9 @@ func rawAnswers() map[string]content {
 		"GET" + her + "/workspace/file":        {"*/*": []byte{}},
 		"GET" + her + "/calendar.ics":          {"text/calendar": ""},
 		"POST /v1/chat/completions":            {asJSON: completion{}, asEvents: completion{}},
+
+		"GET /api/board/export":                  {asBytes: []byte{}},
+		"GET /api/board/artifacts/{number}/file": {"*/*": []byte{}},
 	}
 }
 
