@@ -17,10 +17,16 @@ type asking struct {
 }
 
 // Questions renders what waits for approval, in any thread.
-func Questions(p *persona.Persona) template.HTML {
+func Questions(p *persona.Persona) template.HTML { return questions(p, "") }
+
+// questions renders those of one thread, or of any if it is "".
+func questions(p *persona.Persona, thread string) template.HTML {
 	open, _ := p.Questions() // her banner tells of a record that cannot be read
 	var all []asking
 	for _, question := range open {
+		if thread != "" && question.Thread != thread {
+			continue
+		}
 		each := asking{Approval: question, Who: p.Name(), Detail: detail(question.Tool, question.Args, "", len(question.Args))}
 		if question.Thread != life.Main {
 			each.Where = threadTitle(question.Thread)
