@@ -41,9 +41,15 @@ type frame struct {
 	Whole bool                     `json:"whole,omitempty"` // a persona that Marks leaves out has none
 }
 
+// listener is one reader's place in a stream of events.
+type listener interface {
+	Next(context.Context) ([]cycle.Event, error)
+	Close()
+}
+
 // source is a stream of events, and the frames that a socket makes of it.
 type source struct {
-	listener *persona.Listener
+	listener listener
 	opening  iter.Seq[frame]
 	frames   func([]cycle.Event) []frame
 }
@@ -53,7 +59,7 @@ type sockets struct{ roster *persona.Roster }
 func (s sockets) register(mux *http.ServeMux) {
 	mux.HandleFunc("GET /ws/system", func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("html") {
-			s.stream(w, r, s.marks(nil))
+			s.stream(w, r, s.marks(nil), s.board())
 			return
 		}
 		s.stream(w, r, source{s.roster.Listen(), slices.Values([]frame{}), func(events []cycle.Event) (frames []frame) {
@@ -75,7 +81,7 @@ func (s sockets) register(mux *http.ServeMux) {
 		view.draft.WriteString(draft)
 		sources := []source{{listener, view.opening(query.Get("after")), view.frames}}
 		if view.html {
-			sources = append(sources, s.marks(view))
+			sources = append(sources, s.marks(view), s.board())
 		}
 		s.stream(w, r, sources...)
 	})

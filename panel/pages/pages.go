@@ -47,6 +47,8 @@ type page struct {
 	Screen  screen
 	Tab     string
 	View    any // what its screen made
+
+	HandedBack int // on the board
 }
 
 // Path is where her pages lie.
@@ -74,6 +76,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 		http.Redirect(w, r, to, http.StatusSeeOther)
 	})
 	s.onboarding(mux)
+	s.board(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
 		mux.Handle("GET /persona/{id}/"+each.Name, s.hers(each))
@@ -87,6 +90,7 @@ func (s site) page(name, title string) page {
 	settings, _ := s.roster.Root.Settings() // the daemon reports a broken one when it starts
 	skin, _ := home.SkinNamed(settings.Skin)
 	data := page{Name: name, Title: title, Skin: skin.Name, Admin: settings.AdminEnabled}
+	data.HandedBack = handedBack(s.roster)
 	for _, p := range s.roster.All() {
 		data.Everyone = append(data.Everyone, p.Brief())
 	}

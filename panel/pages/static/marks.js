@@ -19,7 +19,7 @@ function sum() {
   document.querySelector("#open-everyone .marks")?.replaceChildren(...[asks, badge].filter(Boolean));
 
   if (document.querySelector("#find-persona") && !names?.matches(":hover, :focus-within")) {
-    names?.prepend(...document.querySelectorAll(".who[aria-current]"), ...document.querySelectorAll(".who:not([aria-current]):has(.badge)"));
+    names?.prepend(...document.querySelectorAll("[data-who][aria-current]"), ...document.querySelectorAll("[data-who]:not([aria-current]):has(.badge)"));
   }
 }
 

@@ -18,6 +18,16 @@ import { showMarks } from "./marks.js";
  */
 
 /**
+ * Shows the board's mark in the roster, and lets a page of the board know that it changed, or the log of one run did.
+ * @param {Frame} frame
+ */
+function stir({ id, html = "" }) {
+  const mark = document.querySelector("#to-board .marks");
+  if (mark && !id) mark.innerHTML = html;
+  document.dispatchEvent(new CustomEvent("board", { detail: id }));
+}
+
+/**
  * Keeps a websocket open, and the roster up to date.
  * @param {() => string} path below /ws/, asked at each connection
  * @param {(frame: Frame) => void} hear
@@ -32,6 +42,7 @@ export function connect(path, hear, lost) {
       /** @type {Frame} */
       const frame = JSON.parse(data);
       if (frame.type === "roster") showMarks(frame);
+      else if (frame.type.startsWith("board")) stir(frame);
       else hear(frame);
     };
     // After a change of network, a socket can be dead and not know it.
@@ -41,6 +52,7 @@ export function connect(path, hear, lost) {
       socket.onmessage = socket.onclose = null;
       socket.close();
       lost();
+      document.dispatchEvent(new Event("lost"));
       setTimeout(open, (wait = Math.min(wait * 2, 5000)));
     };
     socket.onclose = again;
