@@ -75,6 +75,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 		}
 		http.Redirect(w, r, to, http.StatusSeeOther)
 	})
+	s.keys(mux)
 	s.onboarding(mux)
 	s.board(mux)
 	mux.Handle("GET /admin", s.admin(version))
