@@ -35,6 +35,8 @@ func rawAnswers() map[string]content {
 		"GET" + her + "/calendar.ics":          {"text/calendar": ""},
 		"POST /v1/chat/completions":            {asJSON: completion{}, asEvents: completion{}},
 
+		"GET /api/board/export":                              {asBytes: []byte{}},
+		"GET /api/board/artifacts/{number}/file":             {"*/*": []byte{}},
 		"GET /api/dashboards/{dashboard}/panels/{panel}/csv": {"text/csv": ""},
 		"GET" + her + "/media/{filename}/page":               {"image/jpeg": []byte{}},
 	}
