@@ -78,6 +78,7 @@ func Open(options Options) (*Roster, error) {
 		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
+	r.Plugins.Writer = r.writer
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.tools = append(r.tools, r.boardTool())
@@ -165,7 +166,7 @@ func (r *Roster) Delete(p *Persona) error {
 		return refuse(ErrNotFound, "she is gone already")
 	}
 	defer r.revokeDelegation(p.Name())
-	return errors.Join(r.dismiss(p), p.home.Delete())
+	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 
 // Close stops every persona. Each goes on from her record at the next start.

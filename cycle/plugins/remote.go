@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -25,7 +24,6 @@ type remote struct {
 	run     *run
 	address *url.URL
 	base    *http.Transport
-	account *account // nil unless the person has signed in
 	ctx     context.Context
 	stop    func()
 }
@@ -35,9 +33,9 @@ func (r *run) reach(way way) (link, error) {
 	if err != nil {
 		return nil, errors.New("has a URL that is none once its secrets are filled in; give them again")
 	}
-	m := &remote{run: r, address: address, base: http.DefaultTransport.(*http.Transport).Clone(), account: r.shelf.accountOf(r.plugin)}
+	m := &remote{run: r, address: address, base: http.DefaultTransport.(*http.Transport).Clone()}
 	ctx, cancel := context.WithCancel(context.Background())
-	m.ctx, m.stop = ctx, sync.OnceFunc(cancel)
+	m.ctx, m.stop = ctx, cancel
 	client := &http.Client{Transport: m}
 	if m.Transport = (&mcp.StreamableClientTransport{Endpoint: address.String(), HTTPClient: client, MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxMessage}); way == overSSE {
 		m.Transport = &mcp.SSEClientTransport{Endpoint: address.String(), HTTPClient: client, MaxEventSize: maxMessage}
@@ -50,16 +48,17 @@ func (m *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != m.address.Scheme || !strings.EqualFold(request.URL.Host, m.address.Host) {
 		return nil, &outage{fmt.Errorf("points on to another address, at %s; if you trust that one, add it instead", request.URL.Host)}
 	}
-	response, err := m.send(request, false)
-	if err == nil && response.StatusCode == http.StatusUnauthorized && m.account != nil { // a token can lapse early
+	account := m.run.shelf.accountOf(m.run.plugin)
+	response, err := m.send(request, account, "")
+	if err == nil && response.StatusCode == http.StatusUnauthorized && account != nil { // a token can lapse early
 		_ = response.Body.Close()
-		response, err = m.send(request, true)
+		response, err = m.send(request, account, strings.TrimPrefix(response.Request.Header.Get("Authorization"), "Bearer "))
 	}
 	if err != nil {
 		return nil, err
 	}
 	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized && m.hasKey():
+	case status == http.StatusUnauthorized && account == nil && len(m.run.given) > 0:
 		err = &outage{fmt.Errorf("does not take its token (%s); give a new one with `eternego plugin secret %s`", response.Status, m.run.plugin.ID)}
 	case status == http.StatusUnauthorized:
 		err = &outage{errSignIn(m.run.plugin.ID)}
@@ -88,9 +87,7 @@ type body struct {
 
 func (b body) Close() error { return b.close() }
 
-func (m *remote) hasKey() bool { return m.account == nil && len(m.run.given) > 0 }
-
-func (m *remote) send(request *http.Request, renew bool) (*http.Response, error) {
+func (m *remote) send(request *http.Request, account *account, refused string) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	unwatch := context.AfterFunc(m.ctx, cancel)
 	done := func() { unwatch(); cancel() }
@@ -99,12 +96,12 @@ func (m *remote) send(request *http.Request, renew bool) (*http.Response, error)
 		request.Header.Set(name, m.run.expand(value))
 	}
 	var err error
-	if renew && request.GetBody != nil {
+	if refused != "" && request.GetBody != nil {
 		request.Body, _ = request.GetBody() // it is in memory
 	}
-	if m.account != nil {
+	if account != nil {
 		var token string
-		if token, err = m.account.token(ctx, renew); err != nil {
+		if token, err = account.token(ctx, refused); err != nil {
 			done()
 			return nil, &outage{err}
 		}
@@ -136,20 +133,11 @@ func (m *remote) explain(err error) error {
 
 // close first gives the session a moment to tell the server that it is over.
 func (m *remote) close() {
-	if session := m.run.sessionIfUp(); session != nil {
+	if closed(m.run.ready) {
 		ctx, done := context.WithTimeout(context.Background(), graceTime)
-		m.run.shelf.running.Go(func() { defer done(); _ = session.Close() })
+		m.run.shelf.running.Go(func() { defer done(); _ = m.run.session.Close() })
 		<-ctx.Done()
 	}
 	m.stop()
 	m.base.CloseIdleConnections()
-}
-
-func (r *run) sessionIfUp() *mcp.ClientSession {
-	select {
-	case <-r.ready:
-		return r.session
-	default:
-		return nil
-	}
 }

@@ -102,6 +102,7 @@ func (r *routes) all() {
 	r.secrets()
 	r.keys()
 	r.channels()
+	r.plugins()
 	r.background()
 	r.diary()
 	r.memory()
