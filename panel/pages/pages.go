@@ -48,6 +48,8 @@ type page struct {
 	Screen  screen
 	Tab     string
 	View    any // what its screen made
+
+	HandedBack int // on the board
 }
 
 // Path is where her pages lie.
@@ -76,6 +78,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 	})
 	s.keys(mux)
 	s.onboarding(mux)
+	s.board(mux)
 	s.dashboards(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
@@ -89,6 +92,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 func (s site) page(name, title string) page {
 	settings, _ := s.roster.Root.Settings() // the daemon reports a broken one when it starts
 	data := page{Name: name, Title: title, Skin: s.roster.Skin().Name, Skins: s.roster.Skins, Admin: settings.AdminEnabled}
+	data.HandedBack = handedBack(s.roster)
 	for _, p := range s.roster.All() {
 		data.Everyone = append(data.Everyone, p.Brief())
 	}
