@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
@@ -44,12 +46,13 @@ func (r *Roster) RunOf(s *cycle.Scope) int64 { return r.lineageOf(s).board }
 
 func (c *crew) Member(idOrName string) (board.Member, bool) {
 	p := c.roster.byID(strings.ToLower(idOrName))
-	if p == nil {
-		named := c.roster.named(idOrName)
-		if len(named) != 1 {
-			return board.Member{}, false
+	if p == nil && uuid.Validate(idOrName) != nil { // a deleted one's id is asked for often, and names are slow to look through
+		if named := c.roster.named(idOrName); len(named) == 1 {
+			p = named[0]
 		}
-		p = named[0]
+	}
+	if p == nil {
+		return board.Member{}, false
 	}
 	config, _ := p.home.Config() // unavailable tells of a broken one
 	return board.Member{ID: p.ID(), Name: p.Name(), Model: config.Thinking.Model, Capabilities: config.Capabilities, Unable: p.unavailable()}, true

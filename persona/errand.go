@@ -32,7 +32,7 @@ type Errand struct {
 	Text       string
 	Outside    bool         // Text or Standing holds outside text
 	Standing   string       // follows her own system prompt
-	Folder     string       // a project's, or one that could be granted; she works in it
+	Folder     string       // a project's, or one that could be granted, with no link in its path; she works in it
 	Grants     []home.Grant // for this thread alone
 	Background bool         // it stops at 80% of her budget
 	Unattended bool         // nobody can be asked, so what needs approval is refused
@@ -50,6 +50,7 @@ type Errand struct {
 
 // lineage is what an errand hands down to those that it delegates.
 type lineage struct {
+	kind    string        // of the first errand
 	run     bool          // it began with a run, of scheduled work or of the board
 	board   int64         // that run, if it is the board's
 	witness cycle.Witness // of that run's calls
@@ -129,11 +130,11 @@ func failed(kind error, format string, args ...any) error {
 
 func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
-	setting := cycle.Errand{From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Folder: e.Folder, Run: e.lineage.run}
-	if e.lineage.waits == nil {
-		e.lineage.waits = &waits{show: e.Waiting}
+	e.lineage.kind, e.lineage.waits = cmp.Or(e.lineage.kind, e.Kind), cmp.Or(e.lineage.waits, &waits{show: e.Waiting})
+	setting := cycle.Errand{
+		From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Format: e.format, Folder: e.Folder, Prompted: e.prompted,
+		Root: e.lineage.kind, Run: e.lineage.run, Witness: e.lineage.witness, Lineage: e.lineage,
 	}
-	setting.Format, setting.Prompted, setting.Witness, setting.Lineage = e.format, e.prompted, e.lineage.witness, e.lineage
 	switch {
 	case !slices.Contains([]string{life.ForBoard, life.ForPersona, life.ForClient, life.ForDashboard}, e.Kind):
 		return setting, fmt.Errorf("there is no kind of errand called %q", e.Kind)
@@ -142,18 +143,15 @@ func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	case len(e.Text)+len(e.Standing) > MaxMessage:
 		return setting, refuse(ErrInvalid, "she can be asked 1 MiB at a time; put more in a file")
 	}
-	g, grants := &gate.Gate{Home: p.home, Folder: e.Folder}, slices.Clone(e.Grants)
-	if e.Folder != "" && !g.InProject(e.Folder) {
-		grants = append(grants, home.Grant{Kind: home.GrantWrite, Target: e.Folder})
+	g := &gate.Gate{Home: p.home, Folder: e.Folder}
+	grants, err := g.FolderGrants()
+	for i := 0; err == nil && i < len(e.Grants); i++ {
+		var grant home.Grant
+		grant, err = g.Check(e.Grants[i])
+		grants = append(grants, grant)
 	}
-	for _, grant := range grants {
-		grant, err := g.Check(grant)
-		if err != nil {
-			return setting, invalid(err)
-		}
-		setting.Grants = append(setting.Grants, grant)
-	}
-	return setting, nil
+	setting.Grants = grants
+	return setting, invalid(err)
 }
 
 // takeOn makes an errand part of her running, which the caller ends with all.Done.

@@ -233,7 +233,11 @@ func TestAnErrandsFoldersAreItsAlone(t *testing.T) {
 	}
 
 	needSandbox(t)
-	must(t, os.Symlink(projects.Path("2"), filepath.Join(e.Folder, "link")))
+	linked := errandOf("work")
+	linked.Folder = filepath.Join(e.Folder, "link")
+	must(t, os.Symlink(projects.Path("2"), linked.Folder))
+	_, err := w.Errand(t.Context(), linked)
+	wantIn(t, fmt.Sprint(err), "has become a link")
 	wantIn(t, in("read_file", "path", "link/plan.txt"), "never allowed")
 	seen := in("shell", "command", "cp plan.txt copy.txt; cat copy.txt ../2/plan.txt link/plan.txt")
 	wantIn(t, seen, "our plan")
@@ -253,4 +257,19 @@ func TestALongErrandKeepsWhatWasAskedInView(t *testing.T) {
 	_, err := w.Errand(t.Context(), errandOf("Paint the fence green."))
 	must(t, err)
 	wantIn(t, w.LastRequest().Text(), "out of view", "worked a long time", "Paint the fence green.")
+}
+
+func TestSheLearnsAndRevisesInstructionsOnAnErrand(t *testing.T) {
+	schooled(t, func(t *testing.T, s *school) {
+		for _, outside := range []bool{false, true} {
+			s.work = model.InOrder(loading(fmt.Sprint("Filing ", outside)), goodCall, badCall)
+			e := errandOf("file it")
+			e.Outside = outside
+			_, err := s.Errand(t.Context(), e)
+			must(t, err)
+			synctest.Wait()
+		}
+		want(t, "its history", s.history("filing false"), []string{"learned 1", "revised on probation 0"})
+		want(t, "what she learned beside outside text is only proposed", len(s.waiting()), 1)
+	})
 }
