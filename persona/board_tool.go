@@ -102,7 +102,7 @@ func boardActions(s *cycle.Scope, inRun bool) []*actions.Action {
 		if inRun {
 			return !s.Config.BoardTools.Has(action.Name, action.InRun, action.Reads)
 		}
-		return !action.Reads && life.ErrandKind(s.Thread.Name) == life.ForClient
+		return !action.Reads && s.Errand().Root == life.ForClient
 	})
 }
 
