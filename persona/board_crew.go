@@ -42,7 +42,7 @@ func (r *Roster) runBoard() (stop func()) {
 }
 
 // RunOf returns the live run of the board that a call is part of, however far its work was delegated, or 0.
-func (r *Roster) RunOf(s *cycle.Scope) int64 { return r.lineageOf(s).board }
+func (*Roster) RunOf(s *cycle.Scope) int64 { return lineageOf(s).board }
 
 func (c *crew) Member(idOrName string) (board.Member, bool) {
 	p := c.roster.byID(strings.ToLower(idOrName))

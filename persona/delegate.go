@@ -60,7 +60,7 @@ func (r *Roster) delegate() *cycle.Tool {
 		if len(a.Tasks) == 0 {
 			return r.colleagues(s), nil
 		}
-		below := r.lineageOf(s)
+		below := lineageOf(s)
 		if below.depth++; below.spawned == nil {
 			below.spawned = new(atomic.Int64)
 		}

@@ -231,7 +231,7 @@ func (p *Persona) errandIn(thread string) *cycle.Errand {
 }
 
 // lineageOf returns what a call hands down. It travels with the turn, so no call outlives the limits that it sets.
-func (*Roster) lineageOf(s *cycle.Scope) lineage {
+func lineageOf(s *cycle.Scope) lineage {
 	if above, ok := s.Errand().Lineage.(lineage); ok {
 		return above
 	}
