@@ -33,6 +33,8 @@ type Tool struct {
 	Effect            Effect
 	// Hint, if set, makes it a rare tool: her prompt has only its name and these few words, and use_tool has the rest.
 	Hint string
+	// Trade makes a rare tool an everyday one for a persona whose toolset names it.
+	Trade bool
 	// Usable, if set, says whether her settings and this machine let it work. She sees it only then.
 	Usable func(*home.Config) bool
 	schema func() json.RawMessage

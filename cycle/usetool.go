@@ -3,6 +3,7 @@ package cycle
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"eternego/organs"
@@ -18,7 +19,7 @@ const useToolSchema = `{"type":"object","properties":{"name":{"type":"string"},"
 func (t *turn) offered() (offered []organs.Tool) {
 	var rare []string
 	for _, tool := range t.tools {
-		if tool.Hint != "" {
+		if tool.Hint != "" && (!tool.Trade || !slices.Contains(t.settings.Toolset, tool.Name)) {
 			rare = append(rare, tool.Name+" "+tool.Hint)
 			continue
 		}
