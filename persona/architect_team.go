@@ -59,8 +59,7 @@ func (r *Roster) draftTeam() *cycle.Tool {
 			return "", err
 		}
 		return r.foundTeam(ctx, s, &d)
-	}).Rare("{project, description, members: [{name, template}], lanes: [{name, by, on_fail}]}: draft a team; {} lists templates").
-		If(func(config *home.Config) bool { return slices.Contains(config.Toolset, teamTool) })
+	}).If(func(config *home.Config) bool { return slices.Contains(config.Toolset, teamTool) })
 }
 
 func (r *Roster) teamPalette(s *cycle.Scope) (string, error) {

@@ -53,7 +53,7 @@ type task struct {
 // of its own, and nothing waits for a thread or a place to be free, so work can come back to her who began it.
 func (r *Roster) delegate() *cycle.Tool {
 	const description = "Have another persona do a task, with her own tools and memory, and get her answer. With args {} it lists who there is."
-	return cycle.NewTool(delegateTool, description, cycle.Runs, func(ctx context.Context, s *cycle.Scope, a delegateArgs) (string, error) {
+	tool := cycle.NewTool(delegateTool, description, cycle.Runs, func(ctx context.Context, s *cycle.Scope, a delegateArgs) (string, error) {
 		if a.assignment != (assignment{}) {
 			a.Tasks = slices.Insert(a.Tasks, 0, a.assignment)
 		}
@@ -86,6 +86,8 @@ func (r *Roster) delegate() *cycle.Tool {
 		return d.account(tasks)
 	}).Rare("{to, task} or {tasks: [those]}: have another persona do it, by name or capability; {} lists them").
 		If(func(*home.Config) bool { return r.size() > 1 })
+	tool.Trade = true
+	return tool
 }
 
 // delegation is one call of the tool.

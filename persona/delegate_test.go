@@ -3,6 +3,7 @@ package persona_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -97,6 +98,15 @@ func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
 	must(t, w.Roster.Delete(bo.Persona))
 	grants, _ = w.Grants()
 	want(t, "grants once Bo is deleted", len(grants), 0)
+}
+
+func TestASupervisorHasDelegateInFullOnceThereIsAnother(t *testing.T) {
+	w := templateWorld(t, "supervisor")
+	for _, full := range []bool{false, true} {
+		w.Say("hello")
+		want(t, "delegate is offered in full", slices.ContainsFunc(w.LastRequest().Tools, func(tool organs.Tool) bool { return tool.Name == "delegate" }), full)
+		w.Create(fmt.Sprint("Bo ", full))
+	}
 }
 
 func TestDelegationComesBackToTheFirstAndEndsThreeDeep(t *testing.T) {
