@@ -18,6 +18,9 @@ const (
 
 // recognize is the one call to her Mind. A context that is full is folded, and the call made again.
 func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Reply, err error) {
+	if !speakOnly || !saysStop(lastWords(t.stream)) { // no plugin holds up a Stop
+		t.shape(ctx)
+	}
 	var request organs.Request
 	refused := 0 // the estimate of the last request that was too large
 	for attempt := 0; ; attempt++ {
@@ -36,7 +39,7 @@ func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Repl
 		if refused > 0 {
 			room = min(room, refused*2/3)
 		}
-		request.Messages = fit(request.Messages, room)
+		request.Messages = t.fitAround(request.Messages, room)
 		request.SpeakOnly, request.Once = speakOnly, t.Once || speakOnly
 		reply, err = t.ask(ctx, request)
 		if !errors.Is(err, organs.ErrContextFull) || attempt == overflows {
@@ -49,10 +52,12 @@ func (t *turn) recognize(ctx context.Context, speakOnly bool) (reply organs.Repl
 // ask streams one call. What she had said when Stop ended it is kept.
 func (t *turn) ask(ctx context.Context, request organs.Request) (organs.Reply, error) {
 	t.enter("recognize")
-	t.asked++
+	if t.asked++; t.asked == 1 && t.Errand.Prompted != nil {
+		t.Errand.Prompted(t.thread.Name, request.System)
+	}
 	before := t.text.String()
 	var said strings.Builder
-	reply, err := t.mind.Ask(ctx, request, func(delta organs.Delta) {
+	reply, err := t.askMind(ctx, request, func(delta organs.Delta) {
 		switch {
 		case delta.Thinking:
 			t.emit(Event{Type: ThinkingDelta, Thinking: delta.Text})

@@ -74,6 +74,8 @@ type Config struct {
 	Skills    Skills    `json:"skills,omitzero"`
 	Evolution Evolution `json:"skill_evolution,omitzero"`
 
+	BoardTools BoardTools `json:"board_tools,omitempty"` // during a run
+
 	Channels []Channel `json:"channels,omitempty" set:"-"`
 	Plugins  []string  `json:"plugins,omitempty" set:"-"` // the ids of those that she is allowed
 

@@ -20,8 +20,11 @@ import (
 	"eternego/home/python"
 	"eternego/meanings"
 	"eternego/organs"
+	"eternego/organs/documents"
 	"eternego/organs/providers"
+	"eternego/persona/board"
 	"eternego/persona/channels"
+	"eternego/persona/dashboards"
 )
 
 // crowd is the number of personas past which each closes her database at once after a start.
@@ -45,15 +48,21 @@ type Options struct {
 // Roster is every persona of a root.
 type Roster struct {
 	Options
-	Plugins  *plugins.Shelf
-	tools    []*cycle.Tool
-	skills   *meanings.Library
-	events   broadcast
-	watcher  *home.Watcher
-	resuming chan struct{}
-	sealing  chan struct{}
+	Plugins   *plugins.Shelf
+	board     *board.Board
+	stopBoard func()
+	tools     []*cycle.Tool
+	skills    *meanings.Library
+	events    broadcast
+	watcher   *home.Watcher
+	resuming  chan struct{}
+	sealing   chan struct{}
+
+	Dashboards *dashboards.Keeper
+	pdfs       *documents.Reader
 
 	admitting sync.Mutex // one persona comes or goes at a time
+	keying    sync.Mutex // one change to the keys of the MCP server at a time
 	mu        sync.Mutex
 	personas  map[string]*Persona
 }
@@ -66,12 +75,16 @@ func Open(options Options) (*Roster, error) {
 	}
 	r := &Roster{
 		Options: options, tools: tools.All(), personas: map[string]*Persona{},
-		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2),
+		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
-	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona())
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
 	r.Plugins.Writer = r.writer
+	r.board = board.Open(r.Root.Folder, &crew{roster: r})
+	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
+	r.tools = append(r.tools, r.boardTool())
+	r.openDashboards()
 	r.skills = meanings.NewLibrary(r.User)
+	r.skills.Plugged = r.pluggedInstructions
 	ready, unconverted, err := python.Survey(r.Root)
 	if err != nil {
 		return nil, err
@@ -87,6 +100,8 @@ func Open(options Options) (*Roster, error) {
 		for _, p := range r.All() {
 			p.begin()
 		}
+		r.stopBoard = r.runBoard()
+		r.Dashboards.KeepTime()
 	}
 	return r, nil
 }
@@ -105,6 +120,10 @@ func (r *Roster) Watch() {
 func (p *Persona) begin() {
 	p.changing.Lock()
 	defer p.changing.Unlock()
+	p.beginLocked()
+}
+
+func (p *Persona) beginLocked() {
 	if !p.begun {
 		p.begun = true
 		p.start()
@@ -136,6 +155,7 @@ func (r *Roster) dismiss(p *Persona) error {
 	if r.watcher != nil {
 		r.watcher.Forget(p.home)
 	}
+	r.board.Wake()
 	return p.close()
 }
 
@@ -146,6 +166,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
+	defer r.revokeDelegation(p.Name())
 	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 
@@ -156,11 +177,13 @@ func (r *Roster) Close() error {
 	if r.watcher != nil {
 		r.watcher.Close()
 	}
-	var err error
+	r.stopBoard()
+	err := r.Dashboards.Close()
 	for _, p := range r.All() {
 		err = errors.Join(err, p.close())
 	}
 	r.Plugins.Close()
+	err = errors.Join(err, r.board.Close())
 	r.noteUptime(home.Running, time.Now())
 	r.events.close()
 	return err
@@ -172,11 +195,13 @@ func (r *Roster) byID(id string) *Persona {
 	return r.personas[id]
 }
 
-func (r *Roster) crowded() bool {
+func (r *Roster) size() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.personas) > crowd
+	return len(r.personas)
 }
+
+func (r *Roster) crowded() bool { return r.size() > crowd }
 
 // All returns the personas, by name.
 func (r *Roster) All() []*Persona {
@@ -192,8 +217,10 @@ func (r *Roster) All() []*Persona {
 }
 
 func (r *Roster) named(name string) []*Persona {
-	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !strings.EqualFold(norm.NFC.String(p.Name()), norm.NFC.String(name)) })
+	return slices.DeleteFunc(r.All(), func(p *Persona) bool { return !sameName(p.Name(), name) })
 }
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // Only stands for the one persona that there is.
 const Only = "-"
@@ -241,6 +268,7 @@ func (r *Roster) KeepTime(ctx context.Context) {
 		now := time.Now()
 		if drift := now.Round(0).Sub(last.Round(0)) - now.Sub(last); drift.Abs() > time.Second {
 			r.noteSlumber(now, drift)
+			r.Dashboards.KeepTime()
 			for _, p := range r.All() {
 				signal(p.nudge)
 				p.mindCalendar()

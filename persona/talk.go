@@ -52,6 +52,8 @@ func (w *Words) check() error {
 		return refuse(ErrInvalid, "names that start with %q are for what she was fed; choose another", life.FedPrefix)
 	case life.Scheduled(w.Thread) && !cycle.IsStop(w.Text) || life.Scheduled(w.Key):
 		return refuse(ErrInvalid, "names that start with %q are for her scheduled work; choose another", life.RunPrefix)
+	case life.Errand(w.Thread) && !cycle.IsStop(w.Text):
+		return refuse(ErrInvalid, "names that start with %q are for work that others ask of her; choose another", life.ErrandPrefix)
 	case w.Thread == life.Notes:
 		return refuse(ErrInvalid, "the thread %q holds her own notes; choose another name", life.Notes)
 	}
@@ -207,7 +209,7 @@ func (p *Persona) Since(thread string, after int64, limit int) ([]life.Message, 
 // If her embedding model had less than its full part in that, degraded says why.
 func (p *Persona) Search(ctx context.Context, query string, chars int) (found []life.Message, degraded string, err error) {
 	config, _ := p.home.Config() // her status tells of a broken one
-	embedder := cycle.Embedder(p.home, config)
+	embedder := p.cycle.Embedder(config)
 	p.topUpMeaning(ctx, embedder)
 	defer p.followMeaning()
 	if err := p.home.NoteFiles(); err != nil {

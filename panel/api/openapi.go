@@ -27,6 +27,7 @@ func rawAnswers() map[string]content {
 	const her = " /api/persona/{id}"
 	return map[string]content{
 		"POST" + her + "/turn":                 {asLines: cycle.Event{}},
+		"POST" + her + "/command/events":       {asLines: cycle.Event{}},
 		"POST" + her + "/approvals/{question}": {asJSON: Done{}, asLines: cycle.Event{}},
 		"GET" + her + "/export":                {asBytes: []byte{}},
 		"POST" + her + "/speak":                {"audio/*": []byte{}},
@@ -34,6 +35,11 @@ func rawAnswers() map[string]content {
 		"GET" + her + "/workspace/file":        {"*/*": []byte{}},
 		"GET" + her + "/calendar.ics":          {"text/calendar": ""},
 		"POST /v1/chat/completions":            {asJSON: completion{}, asEvents: completion{}},
+
+		"GET /api/board/export":                              {asBytes: []byte{}},
+		"GET /api/board/artifacts/{number}/file":             {"*/*": []byte{}},
+		"GET /api/dashboards/{dashboard}/panels/{panel}/csv": {"text/csv": ""},
+		"GET" + her + "/media/{filename}/page":               {"image/jpeg": []byte{}},
 	}
 }
 
@@ -117,6 +123,10 @@ func (d document) addUntyped(frame any) {
 	hook := add(WebhookRoute, "Call a webhook, with its key in place of the token", "200", d.response("OK", content{asJSON: Done{}}),
 		text("path", "id", "Her id."), text("query", "key", "Or send it as a bearer token."), text("header", "Idempotency-Key", "The same one twice is one call."))
 	hook.RequestBody = &huma.RequestBody{Description: "Any text, at most 64 KiB.", Content: d.media(content{"*/*": ""})}
+
+	rpc := content{asJSON: map[string]any{}, asEvents: map[string]any{}}
+	add(MCPRoute, "The MCP server, over streamable HTTP, with a key in place of the token", "200", d.response("OK", rpc)).
+		RequestBody = &huma.RequestBody{Description: "A JSON-RPC message, at most 1 MiB.", Required: true, Content: d.media(content{asJSON: map[string]any{}})}
 
 	if frame == nil {
 		return

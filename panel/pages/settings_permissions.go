@@ -41,6 +41,10 @@ func inWords(grant home.Grant) grantInWords {
 		return grantInWords{grant, "Use every tool of the plugin", strings.TrimSuffix(grant.Target, gate.EveryTool("")), ""}
 	case grant.Kind == home.GrantTool && strings.Contains(grant.Target, "_"):
 		return grantInWords{grant, "Use the tool", grant.Target, ""}
+	case grant.Kind == home.GrantDelegate && grant.Target == home.Anyone:
+		return grantInWords{Grant: grant, Before: "Give tasks to any other persona"}
+	case grant.Kind == home.GrantDelegate:
+		return grantInWords{grant, "Give tasks to", grant.Target, ""}
 	case grant.Kind == home.GrantSecret && to == "shell":
 		return grantInWords{grant, "Use the secret", name, "in her commands"}
 	case grant.Kind == home.GrantSecret:
@@ -49,6 +53,7 @@ func inWords(grant home.Grant) grantInWords {
 	return grantInWords{Grant: grant, Before: cmp.Or(map[string]string{
 		gate.ShellNetwork:     "Use the network in her commands",
 		gate.ShellUnsandboxed: "Run commands with your full rights, where there is no sandbox",
+		gate.Board:            "Set work going on the board unasked, or with outside text before her",
 		gate.Remember:         "Remember things while she has outside text before her",
 		gate.Schedule:         "Schedule work while she has outside text before her",
 		gate.Screen:           "Use your screen, mouse and keyboard, and so do all that you can",
@@ -65,6 +70,7 @@ func grantOffers() []grantOffer {
 		{Kind: home.GrantHost, Label: "Send anything to a site", Asks: "The site", Example: "example.org"},
 		{Kind: home.GrantPrivate, Label: "Reach a private address", Asks: "The address", Example: "192.168.1.20:8123"},
 		{Kind: home.GrantSecret, Label: "Use a secret", Asks: "Its name, @, and a site or the word shell", Example: "github/token@api.github.com"},
+		{Kind: home.GrantDelegate, Label: "Give tasks to another persona", Asks: "Her name, or * for any", Example: "Bo"},
 	}
 	for _, power := range gate.Powers() {
 		offers = append(offers, grantOffer{Kind: home.GrantTool, Label: inWords(home.Grant{Kind: home.GrantTool, Target: power}).Before, Power: power})
@@ -82,16 +88,19 @@ type toolSwitch struct {
 func toolSwitches(p *persona.Persona) (all []toolSwitch) {
 	labels := map[string]string{
 		"read_file": "Read files", "write_file": "Write files", "edit_file": "Edit files", "search_files": "Search in files", "read_document": "Read documents",
+		"board": "Use the board",
 		"shell": "Run commands", "background": "Run long commands", "http_request": "Visit the web", "web_search": "Search the web",
 		"recall": "Recall the past", "remember": "Remember on request", "calendar": "Keep her calendar", "load_instruction": "Follow instructions",
 		"look": "Look at pictures", "listen": "Listen to recordings", "draw": "Draw", "send": "Send you files, or speak", "screen": "Use the screen",
 		"secrets": "See the names of secrets", "think_deeper": "Think deeper", "draft_persona": "Draft new personas",
+		"draft_team": "Draft teams", "delegate": "Give tasks to other personas",
 	}
 	needs := map[string]string{
 		"listen": "an Ear", "draw": "an Imagination", "think_deeper": "a Teacher or a deep tier", "screen": "a desktop", "web_search": "a search service",
+		"delegate": "another persona",
 	}
 	for _, tool := range p.Tools() {
-		all = append(all, toolSwitch{tool, cmp.Or(labels[tool.Name], tool.Name), cmp.Or(needs[tool.Name], "something that she lacks"), tool.Name == "draft_persona"})
+		all = append(all, toolSwitch{tool, cmp.Or(labels[tool.Name], tool.Name), cmp.Or(needs[tool.Name], "something that she lacks"), strings.HasPrefix(tool.Name, "draft_")})
 	}
 	return all
 }
