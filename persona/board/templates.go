@@ -93,6 +93,9 @@ func (c *change) apply(p *project, name string, staff Staffing) error {
 		return err
 	}
 	c.LastLane += int64(len(p.Lanes))
+	if delete(p.Writers, "lanes"); c.forAI && !layout.BuiltIn { // AI may have chosen their names
+		p.Writers.set("lanes", new(""), &layout.Name, c.by)
+	}
 	who := map[int64]string{}
 	for i, l := range layout.Lanes {
 		if l.Worked || l.Persona != "" || l.Team != "" {
