@@ -77,6 +77,25 @@ func TestWhatOthersWroteOnTheBoardMarksHer(t *testing.T) {
 	}
 }
 
+func TestLabelsAndLanesThatAKeyNamedMarkHer(t *testing.T) {
+	for _, where := range []string{"label", "lane"} {
+		w := personatest.New(t, nil)
+		b, key, project := w.Roster.Board(), board.Key("k", "Editor"), toolBoardProject(w, false)
+		_, err := b.SaveTemplate(key, board.Layout{Name: "odd", Lanes: []board.LayoutLane{{Name: plantedRule}}})
+		if must(t, err); where == "lane" {
+			_, err = b.ApplyTemplate(key, project, "odd", board.Staffing{})
+			must(t, err)
+		}
+		_, err = b.AddTodo(board.Person(), project, board.TodoDraft{Title: "Sow"})
+		if must(t, err); where == "label" {
+			_, err = b.EditTodo(key, 1, board.TodoEdit{Labels: &[]string{plantedRule}})
+			must(t, err)
+		}
+		wantIn(t, result(w, "board", "action", "todos"), plantedRule)
+		wantIn(t, result(w, "remember", "text", plantedRule), "waiting for approval")
+	}
+}
+
 func TestOutsideTextSetsNoWorkGoingUnasked(t *testing.T) {
 	w := personatest.New(t, nil)
 	toolBoardProject(w, false)
@@ -141,20 +160,21 @@ func toolBoardRun(t *testing.T, boardTools string, calls ...string) (got []strin
 
 func TestARunHasItsToolsWithinItsScope(t *testing.T) {
 	got := toolBoardRun(t, "default", `{"action":"request"}`, `{"action":"add_todo_note","text":"Halfway"}`, `{"action":"add_todo_note","todo":1,"text":"Mine"}`,
-		`{"action":"todo_notes"}`, `{"action":"file_todo","title":"More"}`, `{"action":"record_artifact","location":"/etc/invented"}`)
+		`{"action":"todo_notes"}`, `{"action":"file_todo","title":"More"}`, `{"action":"runs"}`, `{"action":"record_artifact","location":"invented.txt"}`)
 	wantIn(t, got[0], `"title":"Hers"`, `"state":"running"`)
 	wantIn(t, got[1], `"todo":2`)
-	wantIn(t, got[2], "error")
+	wantIn(t, got[2], "a run may change only")
 	wantIn(t, got[3], `"by":"Ada (run 1)"`)
 	wantIn(t, got[4], "file_todo is not yours", "set_todo_dependencies {")
 	wantOut(t, got[4], "delete_todo {")
-	wantIn(t, got[5], "error")
+	wantIn(t, got[6], "no tool call of this run touched")
 
-	got = toolBoardRun(t, "all,-todos", `{"action":"file_todo","title":"More","parent":2}`, `{"action":"todos"}`, `{"action":"archive_todo","todo":1}`, `{"action":"move_todo","lane":"Done"}`)
+	got = toolBoardRun(t, "all,-todos", `{"action":"file_todo","title":"More","parent":2}`, `{"action":"todos"}`, `{"action":"lanes"}`,
+		`{"action":"archive_todo","todo":1}`, `{"action":"projects"}`, `{"action":"move_todo","lane":"Done"}`)
 	wantIn(t, got[0], `"parent":2`)
 	wantIn(t, got[1], "todos is not yours")
-	wantIn(t, got[2], "error")
-	wantIn(t, got[3], "error")
+	wantIn(t, got[3], "a run may change only")
+	wantIn(t, got[5], "error", "reply")
 }
 
 func TestBoardToolsAsPeopleWriteThem(t *testing.T) {

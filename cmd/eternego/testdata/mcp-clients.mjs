@@ -33,6 +33,7 @@ for (const [sdk, options, era] of [[modern, { versionNegotiation: { mode: "auto"
     assert.equal((await client.callTool({ name: "request", arguments: { todo: 9999 } })).isError, true);
     assert.match((await call("ask_persona", { message: "hello" })).reply, /Hello from Ada/);
     assert.match((await call("search_memory", { query: "bees" })).matches[0].text, /Zelda/);
+    client.onerror = undefined; // closing aborts a stream whose end it has not yet read
     await client.close();
   }
   await assert.rejects(new sdk.Client({ name: "test", version: "1" }, options).connect(overHTTP(sdk, "etk_wrong")));

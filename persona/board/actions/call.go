@@ -26,8 +26,9 @@ type Call struct {
 	// Outside is set if the result or the error holds text that another AI, or anyone from outside, wrote.
 	Outside bool
 
-	action *Action
-	args   map[string]json.RawMessage
+	action    *Action
+	args      map[string]json.RawMessage
+	lanesSeen int64 // the project of the last todo shown
 }
 
 // Do runs an action. Its result is an object in JSON.
@@ -115,7 +116,7 @@ func (r ref) id() (int64, bool) {
 func (c *Call) project(which ref) (board.Project, error) {
 	project, err := c.Board.FindProject(c.Actor, string(which))
 	if err == nil {
-		c.saw(project.Writers["name"])
+		c.saw(project.Writers["name"], project.Writers["lanes"])
 		return project, nil
 	}
 	all, unlisted := c.Board.Projects(c.Actor)
@@ -208,6 +209,9 @@ func onTodo[A interface{ which() ref }](run func(*Call, board.Todo, A) (any, err
 		todo, err := c.todo(a.which())
 		if err != nil {
 			return nil, err
+		}
+		if c.action.Reads && c.Self != "" { // its history and runs name them
+			c.sawLanes(todo.Project)
 		}
 		return run(c, todo, a)
 	}

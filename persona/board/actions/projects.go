@@ -30,6 +30,7 @@ func (c *Call) staff(personas ...string) error {
 
 func (c *Call) changedProject(project board.Project, err error) (any, error) {
 	if err != nil {
+		c.Outside = c.Outside || errors.Is(err, board.ErrNotFound) // it names the saved templates, which are not signed
 		return nil, err
 	}
 	return c.projectView(project), nil

@@ -220,7 +220,7 @@ func agents(c *Call, a paging) (any, error) {
 		for _, project := range all {
 			for _, lane := range project.Lanes {
 				if slices.Contains(h.Lanes, lane.ID) && len(her.Lanes) < maxPage {
-					c.saw(project.Writers["name"])
+					c.saw(project.Writers["name"], project.Writers["lanes"])
 					her.Lanes = append(her.Lanes, place{project.Name, lane.Name})
 				}
 			}

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"eternego/persona/board"
@@ -179,7 +180,7 @@ func setDependencies(c *Call, todo board.Todo, a dependenciesArgs) (board.Todo, 
 		return todo, err
 	}
 	todo, err = c.Board.SetDependencies(c.Actor, todo.ID, on)
-	c.Outside = c.Outside || err != nil // a loop is named, whoever wrote its titles
+	c.Outside = c.Outside || errors.Is(err, board.ErrConflict) // a loop is named, whoever wrote its titles
 	return todo, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -96,7 +97,7 @@ type laneName struct {
 }
 
 func (c *Call) projectView(p board.Project) projectView {
-	c.saw(p.Writers["name"], p.Writers["description"])
+	c.saw(p.Writers["name"], p.Writers["description"], p.Writers["lanes"])
 	view := projectView{p.ID, p.Name, cut(p.Description, longestIn), p.AutoRun, p.Archived, p.Labels, nil, tally(p.Counts)}
 	for _, lane := range p.Lanes {
 		view.Lanes = append(view.Lanes, laneName{lane.ID, lane.Name})
@@ -179,12 +180,32 @@ func (c *Call) cardView(t board.Card) cardView {
 	return cardView{t.ID, t.Title, t.Project, t.Lane, t.State, cut(t.Reason, 300), t.Due, t.Labels, t.Parent, t.DependsOn, t.Attempts, t.Run}
 }
 
-// sawCard is saw for a todo's title and the reason for its state, which quotes a run once it is handed back.
+// sawCard is saw for a todo's title, lane and labels, and the reason for its state, which quotes a run once it is handed back.
 func (c *Call) sawCard(card board.Card) {
-	if c.Outside = c.Outside || card.Outside || card.State == board.HandedBack; !c.Outside && c.Self != "" {
-		todo, err := c.Board.Todo(c.Actor, card.ID)
-		c.Outside = err != nil
-		c.saw(todo.Writers["title"])
+	if c.Outside = c.Outside || card.Outside || card.State == board.HandedBack; c.Outside || c.Self == "" {
+		return
+	}
+	todo, err := c.Board.Todo(c.Actor, card.ID)
+	var history []board.HistoryEvent
+	if err == nil && len(card.Labels) > 0 {
+		history, err = c.Board.History(c.Actor, card.ID)
+	}
+	c.Outside = err != nil
+	c.saw(todo.Writers["title"])
+	for _, event := range history {
+		if event.Kind == "create" || slices.Contains(event.Fields, "labels") {
+			c.saw(event.By)
+		}
+	}
+	c.sawLanes(card.Project)
+}
+
+// sawLanes is saw for the names of a project's lanes.
+func (c *Call) sawLanes(id int64) {
+	if id != c.lanesSeen {
+		project, err := c.Board.Project(c.Actor, id)
+		c.Outside, c.lanesSeen = c.Outside || err != nil, id
+		c.saw(project.Writers["lanes"])
 	}
 }
 
