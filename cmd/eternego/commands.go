@@ -25,6 +25,7 @@ func commands() *cobra.Command {
 	_ = root.RegisterFlagCompletionFunc("persona", c.completeNames) // the flag is there
 	root.AddCommand(c.launchCommand(), c.daemon(), c.create(), c.restore(), c.recall(), c.config(), c.diary(), c.service())
 	root.AddCommand(c.feed())
+	root.AddCommand(c.board())
 	root.AddCommand(c.chat(), c.prepare())
 	root.AddCommand(c.instructions())
 	root.AddCommand(c.calendar(), c.webhook())

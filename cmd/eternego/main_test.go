@@ -83,6 +83,7 @@ func TestScripts(t *testing.T) {
 				ts.Setenv(args[0], fmt.Sprint(fields[args[1]]))
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.Getenv(args[0])), 0o600))
 			},
+			"until": untilPrinted,
 			"await": func(ts *testscript.TestScript, _ bool, args []string) {
 				for range 3000 {
 					if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
