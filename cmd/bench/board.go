@@ -58,7 +58,7 @@ func (b *bench) board() error {
 				b.report(f)
 			}
 		}
-		measure("the page", 100, fetch("/board/1"))
+		measure("the page", 100, fetch("/board/projects/1"))
 		measure("all of them through the API", 100, fetch("/api/board/todos?project=Big"))
 		measure("a search", 0, fetch("/api/board/todos?project=Big&search=nowhere"))
 		measure("board list --json", 100, list("--json"))

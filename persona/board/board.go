@@ -6,6 +6,7 @@
 package board
 
 import (
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,9 @@ import (
 
 // Board is the installation's board.
 type Board struct {
+	// Log hears of the faults that no caller does. Set it before Serve.
+	Log *slog.Logger
+
 	root disk.Folder
 	crew Crew
 
@@ -44,7 +48,7 @@ func (s signal) raise() {
 // Open returns the board in root, and touches nothing yet. The caller owns the root.
 func Open(root disk.Folder, crew Crew) *Board {
 	return &Board{
-		root: root, crew: crew, store: openStore(root.Path(fileName)),
+		Log: slog.New(slog.DiscardHandler), root: root, crew: crew, store: openStore(root.Path(fileName)),
 		changed: make(signal, 1), toTell: make(signal, 1), toCopy: make(signal, 1),
 	}
 }

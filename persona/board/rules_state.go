@@ -24,6 +24,7 @@ type post struct {
 	index   int
 	able    []Member
 	idle    string // why nobody can
+	passing bool   // that will pass by itself, so it hides no hand-back
 	queued  string // the reason of a todo that is queued here
 }
 
@@ -37,7 +38,7 @@ func (r *rules) postOf(t *todo) *post {
 	if !at.lane.worked() {
 		at.idle = fmt.Sprintf("No persona works the lane %s.", at.lane.Name)
 	} else if at.idle = r.off(p); at.idle == "" {
-		at.able, at.idle = r.staff(p, at.lane)
+		r.staff(at)
 	}
 	if at.idle == "" {
 		at.queued = cmp.Or(at.lane.Team, at.able[0].Name) + " will start on it when there is room."
@@ -61,9 +62,10 @@ func (w *world) off(p *project) string {
 	return ""
 }
 
-// staff returns those who can work a lane now, or else why nobody can.
-func (r *rules) staff(p *project, lane *Lane) (able []Member, idle string) {
-	idle = fmt.Sprintf("%s, who worked the lane %s, was deleted; give the lane another persona.", cmp.Or(lane.PersonaName, "The persona"), lane.Name)
+// staff finds those who can work a lane now, or else why nobody can.
+func (r *rules) staff(at *post) {
+	p, lane := at.project, at.lane
+	idle := fmt.Sprintf("%s, who worked the lane %s, was deleted; give the lane another persona.", cmp.Or(lane.PersonaName, "The persona"), lane.Name)
 	if lane.Team != "" {
 		idle = fmt.Sprintf("The team %s has nobody left; add a persona to it.", lane.Team)
 	}
@@ -75,18 +77,17 @@ func (r *rules) staff(p *project, lane *Lane) (able []Member, idle string) {
 		switch {
 		case !ok, lane.Team != "" && lane.Capability != "" && !hasName(m.Capabilities, lane.Capability):
 		case m.Unable != "":
-			idle = m.Unable
+			idle, at.passing = m.Unable, at.passing || !m.Until.IsZero()
 			if m.Until.After(time.Now()) && (r.retry.IsZero() || m.Until.Before(r.retry)) {
 				r.retry = m.Until
 			}
 		default:
-			able = append(able, m)
+			at.able = append(at.able, m)
 		}
 	}
-	if len(able) > 0 {
-		return able, ""
+	if len(at.able) == 0 {
+		at.idle = idle
 	}
-	return nil, idle
 }
 
 // workers returns the ids of a lane's persona or team.
@@ -115,18 +116,16 @@ func (r *rules) state(t *todo) (State, string) {
 		return Waiting, r.piecesDone(t)
 	}
 	at := r.postOf(t)
+	back := handedBack(t, at.lane)
 	switch {
 	case t.HandsOff:
 		return Parked, "It is hands off."
 	case t.Hidden:
 		return Parked, "A todo above it is hands off."
-	case at.idle != "":
+	case at.idle != "" && (back == "" || !at.passing):
 		return Parked, at.idle
-	}
-	if why := handedBack(t, at.lane); why != "" {
-		return HandedBack, why
-	}
-	switch {
+	case back != "":
+		return HandedBack, back
 	case r.blocked(t):
 		return Blocked, "It waits on " + r.blockers(t) + "."
 	case !at.project.AutoRun && !t.Requested:

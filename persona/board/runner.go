@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -28,10 +27,10 @@ func (b *Board) Serve(ctx context.Context) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	all.Go(func() {
-		repeat(ctx, "tell of a hand-back", b.toTell, func() (time.Time, error) { return time.Time{}, b.tellAll(ctx) })
+		b.repeat(ctx, "tell of a hand-back", b.toTell, func() (time.Time, error) { return time.Time{}, b.tellAll(ctx) })
 	})
-	all.Go(func() { repeat(ctx, "take the nightly snapshot", b.toCopy, b.nightly()) })
-	repeat(ctx, "start a run", b.changed, func() (time.Time, error) {
+	all.Go(func() { b.repeat(ctx, "take the nightly snapshot", b.toCopy, b.nightly()) })
+	b.repeat(ctx, "start a run", b.changed, func() (time.Time, error) {
 		if b.crewChanged.Swap(false) {
 			b.publish(Stir{}) // reasons follow from who can work
 		}
@@ -47,13 +46,13 @@ func (b *Board) Serve(ctx context.Context) {
 }
 
 // repeat does step now, at each signal, and at the time that step names, if it names one.
-func repeat(ctx context.Context, what string, wake signal, step func() (time.Time, error)) {
+func (b *Board) repeat(ctx context.Context, what string, wake signal, step func() (time.Time, error)) {
 	var told string
 	for {
 		next, err := step()
 		if err != nil && ctx.Err() == nil {
 			if next = time.Now().Add(afterFault); err.Error() != told {
-				slog.Error("the board could not "+what, "error", err)
+				b.Log.Error("the board could not "+what, "error", err)
 			}
 			told = err.Error()
 		}
@@ -135,7 +134,7 @@ func (b *Board) supervise(run *Progress) {
 		if run.ctx.Err() == nil {
 			lease = time.Now().Add(leaseTime)
 			if err := b.renew(run, lease); err != nil {
-				slog.Error("the board could not save a run's progress", "run", run.claim.ID, "error", err)
+				b.Log.Error("the board could not save a run's progress", "run", run.claim.ID, "error", err)
 			}
 		} else if working = time.Now().Before(lease); !working {
 			run.stop(shutDown)
@@ -146,7 +145,7 @@ func (b *Board) supervise(run *Progress) {
 		if err == nil {
 			return
 		}
-		slog.Error("the board could not finish a run", "run", run.claim.ID, "error", err)
+		b.Log.Error("the board could not finish a run", "run", run.claim.ID, "error", err)
 		select {
 		case <-renewal.C:
 		case <-run.serving:
@@ -158,7 +157,7 @@ func (b *Board) supervise(run *Progress) {
 func (b *Board) work(run *Progress) (end ending) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			slog.Error("a run panicked", "run", run.claim.ID, "panic", fault, "stack", string(debug.Stack()))
+			b.Log.Error("a run panicked", "run", run.claim.ID, "panic", fault, "stack", string(debug.Stack()))
 			end.err = fmt.Errorf("eternego met a fault of its own (%v)", fault)
 		}
 		if run.ctx.Err() != nil {

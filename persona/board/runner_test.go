@@ -129,7 +129,7 @@ func TestASpentBudgetCostsNoAttempts(t *testing.T) {
 		r.Resume("ada")
 		r.is(id, Parked, "spent her budget")
 		equal(t, "runs once it is lifted", len(r.jobs), 3)
-		time.Sleep(10 * 24 * time.Hour)
+		time.Sleep(2*24*time.Hour + time.Hour) // her budget is spent still, which must not hide the hand-back
 		r.is(id, HandedBack, "cut short 5 times")
 		equal(t, "told", len(r.told), 1)
 	})
@@ -139,9 +139,12 @@ func TestAPersonaWhoCannotWorkParksHerLane(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		r.replies(func(Job) string { return "Did it." })
 		p := r.staffed("work-review")
-		r.set(func() { r.members[0].Unable, r.members = "Ada is hibernating; wake her.", slices.Delete(r.members, 1, 2) })
+		r.set(func() {
+			r.members[0].Unable, r.members = "Ada is hibernating; wake her.", slices.Delete(r.members, 1, 2)
+		})
 		id := r.add(p, "Weed")
 		r.is(id, Parked, "Ada is hibernating")
+		equal(t, "what a client is told", must(r.Todo(Key("k", "Editor"), id)).Reason, "Ada cannot work now.")
 		r.set(func() { r.members[0].Unable = "" })
 		r.Wake()
 		r.is(id, Parked, "Bo, who worked the lane Review, was deleted")
@@ -174,9 +177,13 @@ func TestWhatStopsARun(t *testing.T) {
 		"Stopped by you": func(r *rig, _ Project, id int64) error { return r.Stop(Person(), id) },
 		"hands off":      func(r *rig, _ Project, id int64) error { return r.SetHandsOff(Key("k", "Editor"), id, true, "Yours.") },
 		"archived":       func(r *rig, _ Project, id int64) error { return failure(r.Archive(Person(), id)) },
-		"your account":   func(r *rig, _ Project, _ int64) error { return failure(r.SetSwitches(Person(), SwitchesEdit{Account: off})) },
-		"this project":   func(r *rig, p Project, _ int64) error { return failure(r.EditProject(Person(), p.ID, ProjectEdit{AI: off})) },
-		"shut down":      func(r *rig, _ Project, _ int64) error { r.stop(); return nil },
+		"your account": func(r *rig, _ Project, _ int64) error {
+			return failure(r.SetSwitches(Person(), SwitchesEdit{Account: off}))
+		},
+		"this project": func(r *rig, p Project, _ int64) error {
+			return failure(r.EditProject(Person(), p.ID, ProjectEdit{AI: off}))
+		},
+		"shut down": func(r *rig, _ Project, _ int64) error { r.stop(); return nil },
 	} {
 		t.Run(why, func(t *testing.T) {
 			serving(t, func(t *testing.T, r *rig) {
@@ -293,15 +300,23 @@ func TestOutsideTextMarksTheRunsThatReadIt(t *testing.T) {
 		write   func(*rig, Project, int64) error
 		outside bool
 	}{
-		"the person's note":  {func(r *rig, _ Project, id int64) error { return failure(r.AddNote(Person(), id, "x")) }, false},
-		"her note from chat": {func(r *rig, _ Project, id int64) error { return failure(r.AddNote(Persona("cy", "Cy", false), id, "x")) }, false},
+		"the person's note": {func(r *rig, _ Project, id int64) error { return failure(r.AddNote(Person(), id, "x")) }, false},
+		"her note from chat": {func(r *rig, _ Project, id int64) error {
+			return failure(r.AddNote(Persona("cy", "Cy", false), id, "x"))
+		}, false},
 		"after she read a page": {func(r *rig, _ Project, id int64) error {
 			return failure(r.AddNote(Persona("cy", "Cy", true), id, "x"))
 		}, true},
-		"a client's title":   {func(r *rig, _ Project, id int64) error { return failure(r.EditTodo(key, id, TodoEdit{Title: new("x")})) }, true},
-		"a client's reason":  {func(r *rig, _ Project, id int64) error { return failure(r.Retry(key, id, "x")) }, true},
-		"a client's pointer": {func(r *rig, _ Project, id int64) error { return failure(r.RecordArtifact(key, id, ArtifactDraft{Location: "x"})) }, true},
-		"a client's context": {func(r *rig, p Project, _ int64) error { return failure(r.EditProject(key, p.ID, ProjectEdit{Context: new("x")})) }, true},
+		"a client's title": {func(r *rig, _ Project, id int64) error {
+			return failure(r.EditTodo(key, id, TodoEdit{Title: new("x")}))
+		}, true},
+		"a client's reason": {func(r *rig, _ Project, id int64) error { return failure(r.Retry(key, id, "x")) }, true},
+		"a client's pointer": {func(r *rig, _ Project, id int64) error {
+			return failure(r.RecordArtifact(key, id, ArtifactDraft{Location: "x"}))
+		}, true},
+		"a client's context": {func(r *rig, p Project, _ int64) error {
+			return failure(r.EditProject(key, p.ID, ProjectEdit{Context: new("x")}))
+		}, true},
 		"rewritten by the person": {func(r *rig, _ Project, id int64) error {
 			must(r.EditTodo(key, id, TodoEdit{Title: new("x")}))
 			return failure(r.EditTodo(Person(), id, TodoEdit{Title: new("y")}))

@@ -27,6 +27,13 @@ func (b *Board) viewFor(a Actor) (*view, error) {
 		return v, nil
 	case ByKey:
 		v.by.Outside = true
+		v.member = func(idOrName string) (Member, bool) {
+			m, ok := b.member(idOrName)
+			if m.Unable != "" { // the cause may name her model's address
+				m.Unable = m.Name + " cannot work now."
+			}
+			return m, ok
+		}
 		return v, nil
 	case ByRun:
 		if run := v.liveRun(a.Run); run != nil && run.stopped() == "" {
