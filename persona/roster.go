@@ -71,6 +71,7 @@ func Open(options Options) (*Roster, error) {
 		resuming: make(chan struct{}, 2), sealing: make(chan struct{}, 2), stopBoard: func() {},
 	}
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
+	r.board.Log = r.Log
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.tools = append(r.tools, r.boardTool())
 	r.skills = meanings.NewLibrary(r.User)
