@@ -76,7 +76,7 @@ func heardBy(w *personatest.World, name string) (all []model.Heard) {
 }
 
 func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
-	w := personatest.New(t, byName(map[string]model.Answer{"Ada": giving("bo", "Count the hives."), "Bo": model.Say("Seven.")}))
+	w := personatest.New(t, byName(map[string]model.Answer{"Ada": model.Call("delegate", `{"to":"bo","task":"Count the hives.","tasks":{ }}`), "Bo": model.Say("Seven.")}))
 	wantIn(t, w.Say("go"), "no tool called delegate")
 	wantOut(t, fmt.Sprint(w.LastRequest().Tools), "delegate")
 	bo := w.Create("Bo")
