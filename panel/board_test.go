@@ -10,12 +10,14 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
+	model "eternego/organs/organstest"
 	"eternego/persona/board"
 )
 
 func TestEveryRouteOfTheBoardAnswersAsDescribed(t *testing.T) {
-	s := newSite(t, nil)
+	s := newSite(t, model.InOrder(model.Say("Dug.")))
 	d := s.document()
 	untried := map[string]bool{}
 	for route := range d.routes {
@@ -85,9 +87,11 @@ func TestEveryRouteOfTheBoardAnswersAsDescribed(t *testing.T) {
 
 	conn, _ := s.socket("/ws/system?html", http.Header{"Authorization": {bearer}})
 	try("POST "+first+"/run", `{}`, 200, "")
-	for !strings.Contains(try("GET "+first, "", 200, "").body, `"lane":"Review"`) {
-		_, _, err := conn.ReadMessage()
-		must(t, err)
+	must(t, conn.SetReadDeadline(time.Now().Add(30*time.Second)))
+	for todo := ""; !strings.Contains(todo, `"lane":"Review"`); todo = try("GET "+first, "", 200, "").body {
+		if _, _, err := conn.ReadMessage(); err != nil {
+			t.Fatalf("the socket fell silent (%v) with the todo at %s", err, todo)
+		}
 	}
 	try("GET "+first+"/runs", "", 200, "0.status=ok")
 	try("GET /runs/{number:1}", "", 200, "system message reply")
