@@ -3,6 +3,7 @@ package persona_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -75,7 +76,7 @@ func heardBy(w *personatest.World, name string) (all []model.Heard) {
 }
 
 func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
-	w := personatest.New(t, byName(map[string]model.Answer{"Ada": giving("bo", "Count the hives."), "Bo": model.Say("Seven.")}))
+	w := personatest.New(t, byName(map[string]model.Answer{"Ada": model.Call("delegate", `{"to":"bo","task":"Count the hives.","tasks":{ }}`), "Bo": model.Say("Seven.")}))
 	wantIn(t, w.Say("go"), "no tool called delegate")
 	wantOut(t, fmt.Sprint(w.LastRequest().Tools), "delegate")
 	bo := w.Create("Bo")
@@ -97,6 +98,15 @@ func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
 	must(t, w.Roster.Delete(bo.Persona))
 	grants, _ = w.Grants()
 	want(t, "grants once Bo is deleted", len(grants), 0)
+}
+
+func TestASupervisorHasDelegateInFullOnceThereIsAnother(t *testing.T) {
+	w := templateWorld(t, "supervisor")
+	for _, full := range []bool{false, true} {
+		w.Say("hello")
+		want(t, "delegate is offered in full", slices.ContainsFunc(w.LastRequest().Tools, func(tool organs.Tool) bool { return tool.Name == "delegate" }), full)
+		w.Create(fmt.Sprint("Bo ", full))
+	}
 }
 
 func TestDelegationComesBackToTheFirstAndEndsThreeDeep(t *testing.T) {
