@@ -142,6 +142,10 @@ func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a b
 			return s.Gate.Ask(strings.TrimSpace(fmt.Sprintf("%s on the board, %s\n%s", what, why, details)), home.Grant{Kind: home.GrantTool, Target: gate.Board})
 		}
 	}
+	if title := a.rest["title"]; title != nil && action.Name == "todos" && a.rest["search"] == nil { // the one argument that her prompt names
+		a.rest["search"] = title
+		delete(a.rest, "title")
+	}
 	args, err := json.Marshal(a.rest)
 	if err != nil {
 		return "", err

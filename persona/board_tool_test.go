@@ -37,6 +37,7 @@ func TestSheFilesAndChecksOnWorkInChat(t *testing.T) {
 	wantIn(t, result(w, "board", "action", "Add", "args", map[string]any{"title": "Buy tiles", "due": nil}), `"id":2`)
 	wantIn(t, result(w, "board", "action", "move", "todo", "buy tiles", "lane", "done"), `"state":"done"`)
 	wantIn(t, result(w, "board", "action", "list", "state", "open"), "Mend the roof", `"total":1`)
+	wantIn(t, result(w, "board", "action", "check", "title", "tiles"), "Buy tiles", `"total":1`)
 	wantIn(t, result(w, "board", "action", "update", "id", 1, "description", "Before winter"), `"id":1`)
 	wantIn(t, result(w, "board", "action", "update", "id", 1, "description", nil, "due", "2030-05-01"), "2030-05-01")
 	wantIn(t, result(w, "board", "action", "show", "id", "1"), "Before winter")

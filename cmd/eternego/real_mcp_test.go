@@ -45,7 +45,8 @@ func TestRealTypeScriptMCPClients(t *testing.T) {
 func TestRealKeysPage(t *testing.T) {
 	v := visitAda(t)
 	v.create("Bea")
-	v.do(chromedp.Navigate(v.URL + "/keys"))
+	v.do(chromedp.Navigate(v.URL + "/board/settings"))
+	v.press("#assistants a")
 	v.see("#keys", "There is no key yet")
 	v.inspect("keys-none")
 	for _, wish := range []persona.KeyWish{{Name: markup}, {Name: "Phone", ReadOnly: true, Days: 30}} {
