@@ -14,12 +14,12 @@ import (
 )
 
 func (b *boardCLI) recordCommands() []*cobra.Command {
-	handedBack := onBoard(b, "handed-back", "List all that waits for you, latest first", 0, 0, func(a boardAPI, _ []string, out *cardList) error {
+	handedBack := b.cardList("handed-back", "List all that waits for you, latest first", "Nothing waits for you.", func(boardAPI) (string, error) {
 		if b.project != "" {
-			return a.cards("/todos"+b.query()+"&state=handed+back", out)
+			return "/todos" + b.query() + "&state=handed+back", nil
 		}
-		return a.cards("/handed-back", out)
-	}, cardRows("Nothing waits for you."))
+		return "/handed-back", nil
+	})
 	history := ofTodo(b, "history", "Show every change to a todo", "", func(e board.HistoryEvent) []string {
 		what := strings.Join(e.Fields, ", ")
 		if e.To != "" {

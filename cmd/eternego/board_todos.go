@@ -3,16 +3,19 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"eternego/panel/api"
+	"eternego/panel/client"
 	"eternego/persona/board"
 )
 
@@ -93,22 +96,52 @@ func fromStdin(text *string) (err error) {
 	return err
 }
 
-// cardList is a list of todos, which is decoded only if it is to be printed as a table.
-type cardList struct{ json.RawMessage }
-
-func (a boardAPI) cards(route string, out *cardList) error {
-	var page struct{ Todos json.RawMessage }
-	err := a.get(route, &page)
-	out.RawMessage = page.Todos
-	return err
+// cardList returns a command that lists the todos of a route. There may be tens of thousands,
+// so their JSON is passed on as it came, and for a table only what it shows is read.
+func (b *boardCLI) cardList(use, short, none string, route func(boardAPI) (string, error)) *cobra.Command {
+	cmd := command(use, short, 0, 0, func(ctx context.Context, _ []string) error {
+		var page strings.Builder
+		err := b.use(ctx, func(daemon client.Client) error {
+			path, err := route(boardAPI{ctx, daemon})
+			if err != nil {
+				return err
+			}
+			answer, err := daemon.Open(ctx, http.MethodGet, "/api/board"+path, nil)
+			if err != nil {
+				return err
+			}
+			defer answer.Close()
+			_, err = io.Copy(&page, answer)
+			return err
+		})
+		switch todos := gjson.Get(page.String(), "todos"); {
+		case err != nil:
+		case !todos.IsArray():
+			err = errors.New("the answer is no list of todos; check that ETERNEGO_URL is the address of an eternego")
+		case b.json:
+			_, err = fmt.Println(todos.Raw)
+		default:
+			rowsOf(none, func(card gjson.Result) []string { return cardRow(skimmed(card)) })(todos.Array())
+		}
+		return err
+	})
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	return cmd
 }
 
-func cardRows(none string) func(cardList) {
-	return func(list cardList) {
-		var all []board.Card
-		_ = json.Unmarshal(list.RawMessage, &all) // it was read as JSON once already
-		rowsOf(none, cardRow)(all)
+// skimmed reads what cardRow shows.
+func skimmed(card gjson.Result) (c board.Card) {
+	texts := map[string]*string{"title": &c.Title, "lane": &c.Lane, "state": (*string)(&c.State), "reason": &c.Reason, "due": &c.Due}
+	for key, value := range card.ForEach {
+		if text := texts[key.Str]; text != nil {
+			*text = value.Str
+		} else if key.Str == "id" {
+			c.ID = value.Int()
+		} else if key.Str == "labels" {
+			c.Labels = eachOf(value.Array(), gjson.Result.String)
+		}
 	}
+	return c
 }
 
 func cardRow(c board.Card) []string {
@@ -128,7 +161,7 @@ func cardRow(c board.Card) []string {
 func (b *boardCLI) list() *cobra.Command {
 	var cmd *cobra.Command
 	filters := []string{"lane", "state", "label", "search", "due-by", "parent", "open", "archived", "limit", "offset"}
-	cmd = onBoard(b, "list", "List todos in board order", 0, 0, func(a boardAPI, _ []string, out *cardList) error {
+	cmd = b.cardList("list", "List todos in board order", "There is no such todo; `eternego board add` files one.", func(a boardAPI) (string, error) {
 		query := url.Values{"project": {b.project}}
 		for _, name := range filters {
 			if flag := cmd.Flags().Lookup(name); flag.Changed {
@@ -141,12 +174,12 @@ func (b *boardCLI) list() *cobra.Command {
 		if query.Has("lane") && b.project == "" {
 			var only board.Project
 			if err := a.get(b.inProject(""), &only); err != nil {
-				return err
+				return "", err
 			}
 			query.Set("project", fmt.Sprint(only.ID))
 		}
-		return a.cards("/todos?"+query.Encode(), out)
-	}, cardRows("There is no such todo; `eternego board add` files one."))
+		return "/todos?" + query.Encode(), nil
+	})
 	cmd.Flags().String("lane", "", "only those in this lane")
 	cmd.Flags().String("state", "", "only those that are queued, running, waiting, blocked, parked, handed-back or done")
 	cmd.Flags().String("label", "", "only those with this label")

@@ -2,10 +2,11 @@ package board
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"eternego/home/sqlite"
 )
@@ -162,13 +163,11 @@ func (v *view) search(query string) (map[int64]bool, error) {
 	found := map[int64]bool{idIn(query): true}
 	_, err = rows(v, func(row sqlite.Row) (none struct{}, err error) {
 		var id int64
-		var doc []byte
-		var long struct{ Description, Acceptance string }
+		var doc string
 		if err = row.Scan(&id, &doc); err != nil || v.todos[id] == nil {
 			return none, err
 		}
-		err = json.Unmarshal(doc, &long)
-		text := strings.ToLower(v.todos[id].Title + "\n" + long.Description + "\n" + long.Acceptance)
+		text := strings.ToLower(v.todos[id].Title + "\n" + gjson.Get(doc, "description").Str + "\n" + gjson.Get(doc, "acceptance").Str)
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
 			found[id] = true
 		}
