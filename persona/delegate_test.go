@@ -197,6 +197,19 @@ func TestADelegatesQuestionReachesThePersonWhoAsked(t *testing.T) {
 	})
 }
 
+func TestAQuestionLapsesThoughSheWaitsForHerself(t *testing.T) {
+	_, file := outside(t)
+	first := byName(map[string]model.Answer{"Ada": giving("Bo", "go on"), "Bo": giving("Ada", "read it")})
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		if speaker(h) == "Ada" && len(h.Messages) == 1 && strings.Contains(h.Last().Text, "read it") {
+			return model.Call("read_file", model.Args("path", file))
+		}
+		return first(h)
+	}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		wantIn(t, w.Say("go"), "Ada waited a day for approval")
+	})
+}
+
 func TestStopReachesTheWholeTree(t *testing.T) {
 	_, file := outside(t)
 	both := model.Call("delegate", model.Args("tasks", []any{map[string]string{"to": "Cy", "task": "think"}, map[string]string{"to": "Di", "task": "read"}}))

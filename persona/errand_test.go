@@ -92,6 +92,8 @@ func TestAnErrandIsNotHerPersonsWords(t *testing.T) {
 	wantOut(t, w.LastRequest().Text(), "said Stop")
 	_, err = w.Hear(persona.Words{Text: "go on", Thread: got.Thread})
 	wantKind(t, err, persona.ErrInvalid)
+	_, err = w.Hear(persona.Words{Text: "Stop", Thread: got.Thread})
+	wantKind(t, err, persona.ErrConflict)
 	w.Model.Forget()
 	w.Night()
 	wantIn(t, w.LastRequest().Text(), "Quillon")

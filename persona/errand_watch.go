@@ -3,9 +3,11 @@ package persona
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"eternego/cycle"
 	"eternego/home"
@@ -19,6 +21,7 @@ type errandWatch struct {
 	listener *Listener
 	result   Result
 	failure  error
+	asked    []time.Time // when each of its questions was
 }
 
 // follow returns once she has settled with no question open, or has failed.
@@ -27,7 +30,7 @@ func (w *errandWatch) follow(ctx context.Context) error {
 		w.Began(w.result.Thread)
 	}
 	for {
-		events, err := w.listener.Next(ctx)
+		events, err := w.next(ctx)
 		if err != nil {
 			return err
 		}
@@ -46,6 +49,21 @@ func (w *errandWatch) follow(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// next waits for events. It sees to it that her questions lapse, since her own goroutine may be waiting for this very errand.
+func (w *errandWatch) next(ctx context.Context) ([]cycle.Event, error) {
+	if len(w.asked) == 0 {
+		return w.listener.Next(ctx)
+	}
+	patient, cancel := context.WithDeadline(ctx, w.asked[0].Add(lapseAfter))
+	defer cancel()
+	events, err := w.listener.Next(patient)
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		w.asked = w.asked[1:]
+		return nil, w.p.lapse()
+	}
+	return events, err
 }
 
 func (w *errandWatch) wait(question string) {
@@ -106,6 +124,7 @@ func (w *errandWatch) hear(events []cycle.Event) {
 			w.failure = cmp.Or(w.failure, w.classify(&event))
 		case cycle.Approval:
 			if event.Approval.State == life.Asked {
+				w.asked = append(w.asked, event.Approval.Time)
 				if w.p.relay(event.Approval); w.lineage.asked != nil {
 					w.lineage.asked(w.p, event.Approval)
 				}

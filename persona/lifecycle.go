@@ -26,6 +26,7 @@ func (p *Persona) start() bool {
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	p.run, p.pulse = r, pulse{trialAt: time.Now()}
 	r.all.Go(func() { p.live(r) })
+	p.roster.board.Wake()
 	return true
 }
 

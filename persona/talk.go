@@ -65,6 +65,9 @@ func (p *Persona) Hear(words Words) (id int64, err error) {
 	if err := words.check(); err != nil {
 		return 0, err
 	}
+	if life.Errand(words.Thread) && p.errandIn(words.Thread) == nil {
+		return 0, refuse(ErrConflict, "that work is over, so there is nothing to stop")
+	}
 	m := life.Message{Thread: words.Thread, Role: life.Person, Origin: life.FromPerson, Text: words.Text, Key: words.Key}
 	m.Attached, m.Unattended, m.Model, m.Fleeting = words.Attached, words.Unattended, words.Model, words.Fleeting
 	if m.Files, err = p.files(&words); err != nil {

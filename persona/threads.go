@@ -3,6 +3,7 @@ package persona
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -97,6 +98,7 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 		if e := p.errandIn(th.name); e != nil {
 			manner.Errand = *e
 		} else if life.Errand(th.name) {
+			defer p.emit(cycle.Event{Type: cycle.Done, Thread: th.name, Heard: math.MaxInt64}) // a Stop or an answer may have come just too late
 			return p.closeErrand(th.name)
 		}
 		return p.cycle.Turn(ctx, th.name, manner)
