@@ -76,7 +76,7 @@ func heardBy(w *personatest.World, name string) (all []model.Heard) {
 }
 
 func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
-	w := personatest.New(t, byName(map[string]model.Answer{"Ada": giving("bo", "Count the hives."), "Bo": model.Say("Seven.")}))
+	w := personatest.New(t, byName(map[string]model.Answer{"Ada": model.Call("delegate", `{"to":"bo","task":"Count the hives.","tasks":{ }}`), "Bo": model.Say("Seven.")}))
 	wantIn(t, w.Say("go"), "no tool called delegate")
 	wantOut(t, fmt.Sprint(w.LastRequest().Tools), "delegate")
 	bo := w.Create("Bo")
@@ -194,6 +194,19 @@ func TestADelegatesQuestionReachesThePersonWhoAsked(t *testing.T) {
 		answer(all["Cy"], persona.Once)
 		events := w.Events(turn, err)
 		wantIn(t, events[len(events)-1].Text, "precious words")
+	})
+}
+
+func TestAQuestionLapsesThoughSheWaitsForHerself(t *testing.T) {
+	_, file := outside(t)
+	first := byName(map[string]model.Answer{"Ada": giving("Bo", "go on"), "Bo": giving("Ada", "read it")})
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		if speaker(h) == "Ada" && len(h.Messages) == 1 && strings.Contains(h.Last().Text, "read it") {
+			return model.Call("read_file", model.Args("path", file))
+		}
+		return first(h)
+	}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		wantIn(t, w.Say("go"), "Ada waited a day for approval")
 	})
 }
 
