@@ -96,6 +96,7 @@ func (h dashboardHost) boardRows(rows tables) error {
 	names := map[int64]string{}
 	for _, project := range projects {
 		names[project.ID] = project.Name
+		rows.add("projects", project.ID, project.Name, oneIf(project.Archived))
 	}
 	cards, err := h.board.Todos(board.Person(), board.Filter{})
 	for _, c := range cards.Todos {

@@ -78,7 +78,7 @@ type part struct {
 }
 
 func (b *bench) parts() []part {
-	return []part{{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}, {"recall", b.recallScore}, {"archive", b.archive}, {"plugins", b.plugins}, {"pages", b.pages}, {"documents", b.documents}}
+	return []part{{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}, {"recall", b.recallScore}, {"archive", b.archive}, {"plugins", b.plugins}, {"dashboards", b.dashboards}, {"pages", b.pages}, {"documents", b.documents}}
 }
 
 // figure is one row. A target or floor of 0 is none.

@@ -58,6 +58,9 @@ func settle(panels []Panel) {
 	for i := range panels {
 		spot := &panels[i].Spot
 		roams := spot.Row == unplaced
+		if roams {
+			spot.Col = 0
+		}
 		for spot.Row = 0; slices.ContainsFunc(panels[:i], func(p Panel) bool { return p.overlaps(*spot) }); {
 			if !roams {
 				spot.Row++
