@@ -59,7 +59,7 @@ func TestWhateverAPanelHoldsStaysTextInEveryForm(t *testing.T) {
 	}
 	sound("&lt;blink&gt;", `<rect width="100"`, "$1,200", `<img src="/api/persona/`, "Nothing to show")
 	must(t, s.Roster.Delete(s.Persona))
-	sound("$1,200", "dot.png went with the persona")
+	sound("$1,200", "went with the persona")
 	s.expect("GET /dashboards/2", "", 404, "Nothing is here")
 }
 

@@ -181,7 +181,7 @@ func (p *plot) flatten(rows *sheet, high float64) {
 // rule gives the chart round ticks that span low to high, and returns how far down a value lies.
 func (p *plot) rule(low, high float64) (y func(float64) float64) {
 	if high-low <= 1e-9*math.Abs(high) || high-low < 1e-100 {
-		high += max(1, math.Abs(high)/10)
+		high += max(4, math.Abs(high)/10)
 	}
 	unit := math.Pow(10, math.Floor(math.Log10((high-low)/4)))
 	step := unit

@@ -166,7 +166,7 @@ func asText(cell any) string {
 }
 
 // columnFormat returns how to write the cells of a column. Its numbers have the same decimals, and
-// commas if any is large, unless they are ids, so that a year or an order's number reads as one.
+// commas unless they look like years or are called ids.
 func columnFormat(figures *query.Figures, at int) (write func(any) string, numeric bool) {
 	decimals, large, texts := 0, false, false
 	for _, row := range figures.Rows {
@@ -174,7 +174,7 @@ func columnFormat(figures *query.Figures, at int) (write func(any) string, numer
 		if texts = texts || !isNumber && row[at] != nil; isNumber {
 			value, _ := number.Float64() // one too large is infinite
 			_, fraction, _ := strings.Cut(strings.TrimRight(strconv.FormatFloat(value, 'f', 4, 64), "0"), ".")
-			decimals, large, numeric = max(decimals, len(fraction)), large || math.Abs(value) >= 10_000, true
+			decimals, large, numeric = max(decimals, len(fraction)), large || math.Abs(value) >= 1000 && (value < 1900 || value > 2100), true
 		}
 	}
 	name := " " + strings.ReplaceAll(strings.ToLower(figures.Columns[at]), "_", " ")

@@ -34,6 +34,8 @@ func checkSchedule(schedule *string, kind string) error {
 	switch {
 	case err != nil:
 		return invalid("%v", err)
+	case tidy != "" && times.First(time.Now()).At.IsZero():
+		return invalid("%q never comes round; give a schedule that does", tidy)
 	case times.Gap() < floor(kind):
 		return invalid("that is too often; a schedule may ask her every 15 minutes, and run a query every minute")
 	}
