@@ -92,7 +92,7 @@ func NewTool[A any](name, description string, effect Effect, run func(context.Co
 		run: func(ctx context.Context, scope *Scope, raw json.RawMessage) (string, error) {
 			var given map[string]any
 			var args A
-			raw = withoutBlankLists(raw, schema().Schema())
+			raw = asLists(raw, schema().Schema())
 			err := json.Unmarshal(raw, &given)
 			if maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil }); err == nil {
 				err = schema().Validate(given)

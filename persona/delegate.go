@@ -40,6 +40,21 @@ type delegateArgs struct {
 	Tasks []assignment `json:"tasks,omitempty" jsonschema:"several at once"`
 }
 
+// all returns each task. What an entry of Tasks leaves out is what stands beside the list, so one task can go to several.
+func (a delegateArgs) all() (all []assignment) {
+	shared := false
+	for _, each := range a.Tasks {
+		if each != (assignment{}) {
+			shared = shared || each.To == "" || each.Task == ""
+			all = append(all, assignment{cmp.Or(each.To, a.To), cmp.Or(each.Task, a.Task)})
+		}
+	}
+	if a.assignment != (assignment{}) && (len(all) == 0 || !shared && a.To != "" && a.Task != "" && !slices.Contains(all, a.assignment)) {
+		return slices.Insert(all, 0, a.assignment)
+	}
+	return all
+}
+
 // task is an assignment on its way.
 type task struct {
 	assignment
@@ -54,10 +69,7 @@ type task struct {
 func (r *Roster) delegate() *cycle.Tool {
 	const description = "Have another persona do a task, with her own tools and memory, and get her answer. With args {} it lists who there is."
 	tool := cycle.NewTool(delegateTool, description, cycle.Runs, func(ctx context.Context, s *cycle.Scope, a delegateArgs) (string, error) {
-		if a.assignment != (assignment{}) {
-			a.Tasks = slices.Insert(a.Tasks, 0, a.assignment)
-		}
-		if len(a.Tasks) == 0 {
+		if a.Tasks = a.all(); len(a.Tasks) == 0 {
 			return r.colleagues(s), nil
 		}
 		below := lineageOf(s)

@@ -109,6 +109,24 @@ func TestASupervisorHasDelegateInFullOnceThereIsAnother(t *testing.T) {
 	}
 }
 
+func TestTasksAsModelsWriteThem(t *testing.T) {
+	meshTest(t, "Bo Cy", nil, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		for args, tasks := range map[string][]int{
+			`{"task":"count","tasks":{"to":"Bo"}}`:                            {1, 0},
+			`{"task":"count","tasks":[{"to":"Bo"},{"to":"Cy"}]}`:              {1, 1},
+			`{"to":"Cy","tasks":[{"task":"count"},{"task":"weigh"}]}`:         {0, 2},
+			`{"to":"Bo","task":"count","tasks":[{"to":"Bo","task":"count"}]}`: {1, 0},
+			`{"to":"Bo","task":"count","tasks":[{"to":"Cy","task":"weigh"}]}`: {1, 1},
+			`{"task":"count"}`: {0, 0},
+		} {
+			w.Model.Forget()
+			w.Model.Follow(byName(map[string]model.Answer{"Ada": model.Call("delegate", args), "Bo": model.Say("Seven."), "Cy": model.Say("Eight.")}))
+			w.Say("go")
+			want(t, args, []int{len(heardBy(w, "Bo")), len(heardBy(w, "Cy"))}, tasks)
+		}
+	})
+}
+
 func TestDelegationComesBackToTheFirstAndEndsThreeDeep(t *testing.T) {
 	meshTest(t, "Bo", byName(map[string]model.Answer{"Ada": giving("Bo", "you do it"), "Bo": giving("Ada", "no, you")}),
 		func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
