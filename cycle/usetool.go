@@ -23,7 +23,7 @@ const findToolSchema = `{"type":"object","properties":{"name":{"type":"string"},
 func (t *turn) offered() (offered []organs.Tool) {
 	var rare []string
 	for _, tool := range t.tools {
-		if tool.Hint != "" {
+		if tool.Hint != "" && (!tool.Trade || !slices.Contains(t.settings.Toolset, tool.Name)) {
 			rare = append(rare, tool.Name+" "+tool.Hint)
 		} else if tool.Lender == nil {
 			offered = append(offered, organs.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.schema()})

@@ -3,6 +3,7 @@ package persona_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -75,7 +76,7 @@ func heardBy(w *personatest.World, name string) (all []model.Heard) {
 }
 
 func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
-	w := personatest.New(t, byName(map[string]model.Answer{"Ada": giving("bo", "Count the hives."), "Bo": model.Say("Seven.")}))
+	w := personatest.New(t, byName(map[string]model.Answer{"Ada": model.Call("delegate", `{"to":"bo","task":"Count the hives.","tasks":{ }}`), "Bo": model.Say("Seven.")}))
 	wantIn(t, w.Say("go"), "no tool called delegate")
 	wantOut(t, fmt.Sprint(w.LastRequest().Tools), "delegate")
 	bo := w.Create("Bo")
@@ -97,6 +98,33 @@ func TestDelegationIsHiddenWhileSheIsAloneAndAskedOnce(t *testing.T) {
 	must(t, w.Roster.Delete(bo.Persona))
 	grants, _ = w.Grants()
 	want(t, "grants once Bo is deleted", len(grants), 0)
+}
+
+func TestASupervisorHasDelegateInFullOnceThereIsAnother(t *testing.T) {
+	w := templateWorld(t, "supervisor")
+	for _, full := range []bool{false, true} {
+		w.Say("hello")
+		want(t, "delegate is offered in full", slices.ContainsFunc(w.LastRequest().Tools, func(tool organs.Tool) bool { return tool.Name == "delegate" }), full)
+		w.Create(fmt.Sprint("Bo ", full))
+	}
+}
+
+func TestTasksAsModelsWriteThem(t *testing.T) {
+	meshTest(t, "Bo Cy", nil, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		for args, tasks := range map[string][]int{
+			`{"task":"count","tasks":{"to":"Bo"}}`:                            {1, 0},
+			`{"task":"count","tasks":[{"to":"Bo"},{"to":"Cy"}]}`:              {1, 1},
+			`{"to":"Cy","tasks":[{"task":"count"},{"task":"weigh"}]}`:         {0, 2},
+			`{"to":"Bo","task":"count","tasks":[{"to":"Bo","task":"count"}]}`: {1, 0},
+			`{"to":"Bo","task":"count","tasks":[{"to":"Cy","task":"weigh"}]}`: {1, 1},
+			`{"task":"count"}`: {0, 0},
+		} {
+			w.Model.Forget()
+			w.Model.Follow(byName(map[string]model.Answer{"Ada": model.Call("delegate", args), "Bo": model.Say("Seven."), "Cy": model.Say("Eight.")}))
+			w.Say("go")
+			want(t, args, []int{len(heardBy(w, "Bo")), len(heardBy(w, "Cy"))}, tasks)
+		}
+	})
 }
 
 func TestDelegationComesBackToTheFirstAndEndsThreeDeep(t *testing.T) {
@@ -184,6 +212,19 @@ func TestADelegatesQuestionReachesThePersonWhoAsked(t *testing.T) {
 		answer(all["Cy"], persona.Once)
 		events := w.Events(turn, err)
 		wantIn(t, events[len(events)-1].Text, "precious words")
+	})
+}
+
+func TestAQuestionLapsesThoughSheWaitsForHerself(t *testing.T) {
+	_, file := outside(t)
+	first := byName(map[string]model.Answer{"Ada": giving("Bo", "go on"), "Bo": giving("Ada", "read it")})
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		if speaker(h) == "Ada" && len(h.Messages) == 1 && strings.Contains(h.Last().Text, "read it") {
+			return model.Call("read_file", model.Args("path", file))
+		}
+		return first(h)
+	}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		wantIn(t, w.Say("go"), "Ada waited a day for approval")
 	})
 }
 
