@@ -165,6 +165,14 @@ func byNumber[T any](b *boardCLI, under, use, short string, least, most int, fet
 	return cmd
 }
 
+// numberRemover is remover for what has a number.
+func (b *boardCLI) numberRemover(under, use, short string) *cobra.Command {
+	return byNumber(b, under, use, short, 1, 1, func(a boardAPI, route string, _ []string, out *map[string]string) error {
+		*out = map[string]string{"removed": strings.TrimPrefix(route, under+"/")}
+		return a.delete(route)
+	}, func(map[string]string) { tell("It is removed.") })
+}
+
 // editFlag is a flag that sets its field of an edit only if it is given.
 type editFlag[T any] struct {
 	field **T

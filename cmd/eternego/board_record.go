@@ -121,7 +121,7 @@ func (b *boardCLI) artifacts() *cobra.Command {
 	add := byNumber(b, "/todos", "add ID LOCATION [TITLE...]", "Point to a file or link that was made for a todo", 2, 1000, func(a boardAPI, todo string, rest []string, out *board.Artifact) error {
 		return a.post(todo+"/artifacts", board.ArtifactDraft{Location: rest[0], Title: strings.Join(rest[1:], " ")}, out)
 	}, func(a board.Artifact) { say("Artifact %d is on #%d.", a.ID, a.Todo) })
-	return with(list, add, b.remover("remove ARTIFACT", "Remove an artifact; what it points to stays", func(id string) string { return "/artifacts" + segment(id) }))
+	return with(list, add, b.numberRemover("/artifacts", "remove ARTIFACT", "Remove an artifact; what it points to stays"))
 }
 
 // wholeRun is what `board log` gives.

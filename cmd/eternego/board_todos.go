@@ -259,7 +259,7 @@ func (b *boardCLI) note() *cobra.Command {
 	}
 	return with(write("/todos", "note ID TEXT...", "Add a note to a todo's thread; - reads it from stdin", "/notes"),
 		write("/notes", "edit NOTE TEXT...", "Change a note of your own", ""),
-		b.remover("remove NOTE", "Delete a note", func(id string) string { return "/notes" + segment(id) }))
+		b.numberRemover("/notes", "remove NOTE", "Delete a note"))
 }
 
 func (b *boardCLI) depend() *cobra.Command {

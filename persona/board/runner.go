@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -164,7 +165,11 @@ func (b *Board) work(run *Progress) (end ending) {
 			run.stop(shutDown) // unless it has a reason already
 		}
 	}()
-	if err := os.MkdirAll(run.job.Folder, 0o700); err != nil {
+	_, err := os.Stat(run.job.Folder)
+	if strings.HasPrefix(run.job.Folder, b.root.Path(projectsFolder)) { // a chosen one that is gone may be on a disk that is not plugged in
+		err = os.MkdirAll(run.job.Folder, 0o700)
+	}
+	if err != nil {
 		return ending{err: fmt.Errorf("the project's folder cannot be used (%w); choose another in the project's settings", err)}
 	}
 	end.Result, end.err = b.crew.Work(run.ctx, run.job, run)

@@ -221,6 +221,18 @@ func TestARunThatIgnoresItsStopLosesItsLease(t *testing.T) {
 	})
 }
 
+func TestOnlyAFolderUnderTheRootIsMadeAgain(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.replies(func(Job) string { return "PASS" })
+		p := r.staffed("work-review")
+		check(os.Remove(p.Folder))
+		r.is(r.add(p, "Weed"), Done, "")
+		p = must(r.EditProject(Person(), p.ID, ProjectEdit{Folder: new(t.TempDir())}))
+		check(os.Remove(p.Folder))
+		r.is(r.add(p, "Weed"), HandedBack, "folder cannot be used")
+	})
+}
+
 func TestAPanicFailsOnlyItsRun(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		r.replies(func(Job) string { panic("oops") })
