@@ -60,11 +60,9 @@ async function act(element, body) {
     const answer = await call(`/api/board${route}${encodeURIComponent(name)}`, method === "POST" ? body : undefined, method);
     if (then) return location.assign(then.replace("ID", answer.id));
     if (element instanceof HTMLFormElement) putAway(element);
-  } catch (failure) {
-    release();
-    throw failure;
+  } finally {
+    await release();
   }
-  await release();
   if (element instanceof HTMLFormElement && !("edited" in element.dataset)) element.reset();
   tell(done);
 }
