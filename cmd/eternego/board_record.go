@@ -14,12 +14,12 @@ import (
 )
 
 func (b *boardCLI) recordCommands() []*cobra.Command {
-	handedBack := onBoard(b, "handed-back", "List all that waits for you, latest first", 0, 0, func(a boardAPI, _ []string, out *cardList) error {
+	handedBack := b.cardList("handed-back", "List all that waits for you, latest first", "Nothing waits for you.", func(boardAPI) (string, error) {
 		if b.project != "" {
-			return a.cards("/todos"+b.query()+"&state=handed+back", out)
+			return "/todos" + b.query() + "&state=handed+back", nil
 		}
-		return a.cards("/handed-back", out)
-	}, cardRows("Nothing waits for you."))
+		return "/handed-back", nil
+	})
 	history := ofTodo(b, "history", "Show every change to a todo", "", func(e board.HistoryEvent) []string {
 		what := strings.Join(e.Fields, ", ")
 		if e.To != "" {
@@ -121,7 +121,7 @@ func (b *boardCLI) artifacts() *cobra.Command {
 	add := byNumber(b, "/todos", "add ID LOCATION [TITLE...]", "Point to a file or link that was made for a todo", 2, 1000, func(a boardAPI, todo string, rest []string, out *board.Artifact) error {
 		return a.post(todo+"/artifacts", board.ArtifactDraft{Location: rest[0], Title: strings.Join(rest[1:], " ")}, out)
 	}, func(a board.Artifact) { say("Artifact %d is on #%d.", a.ID, a.Todo) })
-	return with(list, add, b.remover("remove ARTIFACT", "Remove an artifact; what it points to stays", func(id string) string { return "/artifacts" + segment(id) }))
+	return with(list, add, b.numberRemover("/artifacts", "remove ARTIFACT", "Remove an artifact; what it points to stays"))
 }
 
 // wholeRun is what `board log` gives.
