@@ -56,7 +56,7 @@ func (o order) basis() string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte
 
 func (o order) check() error {
 	if len(o.unknown) > 0 {
-		return invalid("nothing fills {{%s}}; add a filter with that key in the dashboard's settings, or give the panel a default for it", o.unknown[0])
+		return invalid("nothing fills {%.50s}; add a filter with that key in the dashboard's settings, or give the panel a default for it", o.unknown[0])
 	}
 	return nil
 }

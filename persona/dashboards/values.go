@@ -162,7 +162,11 @@ func (f filling) bind(sql string) (bound string, used map[string]string, unknown
 	}
 	for sql != "" {
 		start, end := quoted(sql)
-		out.WriteString(fill(sql[:start], " :", " "))
+		bare := fill(sql[:start], " :", " ")
+		if _, left, braced := strings.Cut(bare, "{"); braced && keyLength(left) > 0 { // SQL has no braces of its own
+			unknown = append(unknown, left[:keyLength(left)])
+		}
+		out.WriteString(bare)
 		part := sql[start:end]
 		if strings.HasPrefix(part, "'") {
 			if filled := fill(part, "' || @", " || '"); filled != part {

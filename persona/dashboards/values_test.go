@@ -21,7 +21,7 @@ func TestBlanksBecomeVariables(t *testing.T) {
 			t.Errorf("%s became %s, and lacks %v", sql, got, unknown)
 		}
 	}
-	if _, used, unknown := f.bind("{a} '{{c}}'"); len(used) != 1 || !slices.Equal(unknown, []string{"c"}) {
+	if _, used, unknown := f.bind("{a} {b} '{{c}}'"); len(used) != 1 || !slices.Equal(unknown, []string{"b", "c"}) {
 		t.Errorf("it used %v, and lacks %v", used, unknown)
 	}
 }

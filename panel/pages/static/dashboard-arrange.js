@@ -56,7 +56,7 @@ function save(all, moved) {
   for (const { panel } of all) panel.style.order = "";
   const now = places(), own = now.find(({ panel }) => panel === moved);
   if (own) the("#placed", HTMLElement).textContent = oneColumn() ? `Place ${now.indexOf(own) + 1} of ${now.length}` : `Column ${own.col + 1}, row ${own.row + 1}, ${own.w} wide and ${own.h} high`;
-  if (!oneColumn()) putInOrder(now.toSorted((a, b) => a.row - b.row || a.col - b.col).map(({ panel }) => panel));
+  if (!oneColumn()) putInOrder(now.sort((a, b) => a.row - b.row || a.col - b.col).map(({ panel }) => panel));
   const body = { places: all.map(({ panel, col, w, h }, row) => ({ id: Number(panel.dataset.id), col, row, w, h })) };
   const before = saving;
   saving = holding(() => before.then(() => change("/layout", body))).catch((failure) => tell(failure.message, true));
@@ -83,7 +83,8 @@ function trade(all, a, b) {
  */
 function before(all, own, other) {
   const rest = all.filter((place) => place !== own);
-  return rest.toSpliced(other ? rest.indexOf(other) : rest.length, 0, own);
+  rest.splice(other ? rest.indexOf(other) : rest.length, 0, own);
+  return rest;
 }
 
 /**
@@ -103,7 +104,7 @@ function step(panel, across, down, resize) {
     const other = all[at + across + down];
     if (other) all = trade(all, own, other);
   } else if (down) {
-    const other = down < 0 ? all.slice(0, at).findLast((place) => shareColumns(place, own)) : all.slice(at).find((place) => shareColumns(place, own));
+    const other = down < 0 ? all.slice(0, at).reverse().find((place) => shareColumns(place, own)) : all.slice(at).find((place) => shareColumns(place, own));
     if (other) all = down < 0 ? before(all, own, other) : before(all, own, all[all.indexOf(other) + 1]);
   } else {
     const next = { ...own, col: within(own.col + across, 0, columns - own.w) };
