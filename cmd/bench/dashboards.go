@@ -72,15 +72,16 @@ func (r *rig) changeDashboard(path string, in any) error {
 func (b *bench) dashboards() error {
 	return b.withRig(func(r *rig) error {
 		db, err := r.shop()
+		if err != nil {
+			return errors.Join(err, db.Close())
+		}
 		defer db.Close() //nolint:errcheck // it is thrown away
 		regions := []string{"Region 1", "Region 2", "Region 3", "Region 4", "Region 5"}
 		var design api.NewDashboard
 		design.Title, design.Panels, design.Parameters = "Shop", benchPanels(), []dashboards.Parameter{
 			{Key: "days", Type: dashboards.DateRange, Default: "2026-10-03..2026-12-31"}, {Key: "region", Type: dashboards.Select, Options: regions},
 		}
-		if err == nil {
-			err = r.changeDashboard("", design)
-		}
+		err = r.changeDashboard("", design)
 		choose := func(i int) error {
 			return r.changeDashboard("/1/filter", dashboards.Filtering{Chosen: map[string]string{"region": regions[i]}})
 		}

@@ -50,7 +50,7 @@ func (v visitor) stall() {
 		db.Close(), v.Post(v.Context(), "/api/plugins/stall/accept", struct{}{}, nil)))
 }
 
-func (v visitor) choose(selector, value string) {
+func (v visitor) selectValue(selector, value string) {
 	v.Helper()
 	v.see(selector, "")
 	evaluate[bool](v.tab, `Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, selector, value)
@@ -110,7 +110,7 @@ func TestRealBuildingAndFilteringADashboard(t *testing.T) {
 	v.click("[data-add-filter]")
 	v.fill(".parameter [name=label]", "Market")
 	v.fill(".parameter [name=key]", "market")
-	v.choose(".parameter [name=type]", "options")
+	v.selectValue(".parameter [name=type]", "options")
 	v.click("#settings .primary")
 	v.see("#settings .error", "nothing to choose from")
 	v.fill(".parameter [name=options]", "Harbour\rOld town")
@@ -124,7 +124,7 @@ func TestRealBuildingAndFilteringADashboard(t *testing.T) {
 
 	const where = " FROM sales WHERE day BETWEEN {days_from} AND {days_to} AND {market} IN ('', market)"
 	v.newPanel("sql", "By product")
-	v.choose("#editor [name=source]", "stall/sales")
+	v.selectValue("#editor [name=source]", "stall/sales")
 	v.see("#tables", "euros")
 	v.fill("#editor [name=sql]", "DELETE FROM sales")
 	v.click("[data-try]")
@@ -139,8 +139,8 @@ func TestRealBuildingAndFilteringADashboard(t *testing.T) {
 	v.see("#panel-2 table", markup)
 
 	v.newPanel("sql", "Sales of {product}")
-	v.choose("#editor [name=source]", "stall/sales")
-	v.choose("#editor [name=show]", "number")
+	v.selectValue("#editor [name=source]", "stall/sales")
+	v.selectValue("#editor [name=show]", "number")
 	v.fill("#editor [name=sql]", "SELECT count(*)"+where+" AND {product} IN ('', product)")
 	v.saveDialog()
 	v.see("#panel-3 dd", "300")
@@ -158,7 +158,7 @@ func TestRealBuildingAndFilteringADashboard(t *testing.T) {
 
 	v.press("[data-choose=market][value=Harbour]")
 	v.see("#panel-3 dd", "150")
-	v.choose("select[data-choose=days]", "7d")
+	v.selectValue("select[data-choose=days]", "7d")
 	v.see("#panel-3 dd", "35")
 	v.press("#panel-2 tr:nth-child(3) button")
 	v.see("#panel-3", "Sales of Pears")
@@ -239,7 +239,7 @@ func TestRealOverviewAndPins(t *testing.T) {
 	v.see("body[data-live] .panel table", "Leeks")
 	v.click(".panel:has(table) summary")
 	v.click(".panel:has(table) [data-edit]")
-	v.choose("#editor [name=show]", "bar")
+	v.selectValue("#editor [name=show]", "bar")
 	v.saveDialog()
 	v.see(".legend", "Sold")
 	if !evaluate[bool](v.tab, `Promise.all([...document.images].map(i => i.decode())).then(all => all.length == 2)`) {
