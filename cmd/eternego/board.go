@@ -131,8 +131,8 @@ func (a boardAPI) laneIDs(projectRoute string, ids map[**int64]*string) error {
 	return nil
 }
 
-// numbered reads the number of a todo, a note, a run or an artifact.
-func numbered(text string) (int64, error) {
+// readNumber reads the number of a todo, a note, a run or an artifact.
+func readNumber(text string) (int64, error) {
 	n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(text), "#"), 10, 64)
 	if err != nil || n < 1 {
 		return 0, misuse{fmt.Errorf("%q is not a number; give the one that the list shows", text)}
@@ -140,10 +140,10 @@ func numbered(text string) (int64, error) {
 	return n, nil
 }
 
-func allNumbered(texts []string) (all []int64, err error) {
+func readNumbers(texts []string) (all []int64, err error) {
 	all = []int64{}
 	for _, text := range texts {
-		n, wrong := numbered(text)
+		n, wrong := readNumber(text)
 		all, err = append(all, n), cmp.Or(err, wrong)
 	}
 	return all, err
@@ -152,11 +152,11 @@ func allNumbered(texts []string) (all []int64, err error) {
 // byNumber is onBoard for a command whose first argument is a number below under, such as "/todos". fetch gets its route.
 func byNumber[T any](b *boardCLI, under, use, short string, least, most int, fetch func(a boardAPI, route string, rest []string, out *T) error, plain func(T)) *cobra.Command {
 	cmd := onBoard(b, use, short, least, most, func(a boardAPI, args []string, out *T) error {
-		n, _ := numbered(args[0]) // checked below
+		n, _ := readNumber(args[0]) // checked below
 		return fetch(a, fmt.Sprint(under, "/", n), args[1:], out)
 	}, plain)
 	cmd.Args = cobra.MatchAll(cmd.Args, func(_ *cobra.Command, args []string) error {
-		_, err := numbered(args[0])
+		_, err := readNumber(args[0])
 		return err
 	})
 	if under == "/todos" {

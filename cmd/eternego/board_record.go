@@ -109,7 +109,7 @@ func artifactRow(a board.Artifact) []string {
 
 func (b *boardCLI) artifacts() *cobra.Command {
 	list := onBoard(b, "artifacts [ID]", "List the files and links made for a todo, or for all", 0, 1, func(a boardAPI, args []string, out *[]board.Artifact) error {
-		ids, err := allNumbered(args)
+		ids, err := readNumbers(args)
 		switch {
 		case err != nil:
 			return err

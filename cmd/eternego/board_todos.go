@@ -69,7 +69,7 @@ func (b *boardCLI) add() *cobra.Command {
 	var after []string
 	cmd := onBoard(b, "add TITLE...", "File a todo", 1, 1000, func(a boardAPI, args []string, out *board.Todo) error {
 		var laneID *int64
-		blockers, err := allNumbered(after)
+		blockers, err := readNumbers(after)
 		if err := cmp.Or(err, fromStdin(&draft.Description), a.laneIDs(b.inProject(""), map[**int64]*string{&laneID: lane})); err != nil {
 			return err
 		}
@@ -201,7 +201,7 @@ func (b *boardCLI) edit() *cobra.Command {
 	cmd := b.todoChange("edit ID", "Change a todo; what is left out stays, and \"\" clears", 1, func(a boardAPI, todo string, _ []string, out *board.Todo) (err error) {
 		if parent != nil {
 			if edit.Parent = new(int64); *parent != "" && *parent != "none" {
-				*edit.Parent, err = numbered(*parent)
+				*edit.Parent, err = readNumber(*parent)
 			}
 		}
 		if edit == (board.TodoEdit{}) {
@@ -265,7 +265,7 @@ func (b *boardCLI) note() *cobra.Command {
 func (b *boardCLI) depend() *cobra.Command {
 	var remove bool
 	cmd := b.todoChange("depend ID ON...", "Have a todo wait on others", 1001, func(a boardAPI, todo string, rest []string, out *board.Todo) error {
-		named, err := allNumbered(rest)
+		named, err := readNumbers(rest)
 		if err == nil && len(named) == 0 && !remove {
 			err = misuse{errors.New("say which todos it waits on")}
 		}
