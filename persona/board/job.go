@@ -33,7 +33,7 @@ func (b *brief) from(writers ...Actor) {
 
 func (b *brief) section(heading, text string) {
 	if text != "" {
-		fmt.Fprintf(b, "\n\n## %s\n%s", heading, strings.TrimSpace(text))
+		fmt.Fprintf(&b.Builder, "\n\n## %s\n%s", heading, strings.TrimSpace(text))
 	}
 }
 
@@ -56,13 +56,13 @@ func (v view) job(t *todo) (Job, error) {
 			b.from(by)
 		}
 	}
-	fmt.Fprintf(&b, "# Project: %s\nIts files are in %s, which all who work on it share. Keep your work there.", p.Name, job.Folder)
+	fmt.Fprintf(&b.Builder, "# Project: %s\nIts files are in %s, which all who work on it share. Keep your work there.", p.Name, job.Folder)
 	b.section("Description", p.Description)
 	b.section("Context", p.Context)
 	job.About = b.String()
 
 	b.Reset()
-	fmt.Fprintf(&b, "# Todo %s: %s", number(t.ID), t.Title)
+	fmt.Fprintf(&b.Builder, "# Todo %s: %s", number(t.ID), t.Title)
 	b.section("Description", words.Description)
 	b.section("Acceptance", words.Acceptance)
 	b.latest(thread, Report)
