@@ -128,6 +128,7 @@ func TestRealBoardWorksThroughTheNight(t *testing.T) {
 
 	v.followLink(".todo", "Make the guide")
 	v.see("#pieces", "2 of 2 done")
+	v.see("#files", "programme.md")
 	v.glance("board-umbrella")
 	v.followLink("#pieces", "List the plants")
 	thread := v.see("#thread", "I read the file, and it has all")
@@ -387,6 +388,9 @@ func TestRealBoardSettingsKeepMarkupAsText(t *testing.T) {
 	file, err := io.ReadAll(export)
 	personatest.Must(t, err)
 	v.pickAsNotepadSaves("#import input", string(file))
+	v.press("#import button")
+	v.see("#import .error", "already")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/projects/1", board.ProjectEdit{Name: new("The first")}, nil))
 	v.press("#import button")
 	v.see("#imported", "with 2 todos")
 	v.inspect("board-settings")

@@ -82,8 +82,12 @@ func (p *boardPage) record(v *todoView) error {
 	runs, err2 := p.board.Runs(p.you, v.ID)
 	files, err3 := p.board.Artifacts(p.you, v.ID)
 	history, err4 := p.board.History(p.you, v.ID)
+	for _, piece := range v.Pieces.Rows { // what its pieces made is its result too
+		more, err := p.board.Artifacts(p.you, piece.ID)
+		files, err3 = append(files, more...), cmp.Or(err3, err)
+	}
+	slices.SortFunc(files, func(a, b board.Artifact) int { return cmp.Compare(b.ID, a.ID) })
 	slices.Reverse(thread)
-	slices.Reverse(files)
 	slices.Reverse(history)
 	v.Thread = leafOf(p.request, "thread", leafRows, thread, itself)
 	slices.Reverse(v.Thread.Rows)
