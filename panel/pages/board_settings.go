@@ -30,7 +30,10 @@ type layoutView struct {
 }
 
 // seat is a lane that wants a persona, and the id of her who is suggested for it.
-type seat struct{ Lane, Persona string }
+type seat struct {
+	Lane, Persona string
+	Taken         bool // the template names someone, who can only be replaced
+}
 
 func (p *boardPage) layouts() (any, error) {
 	all, err := p.board.Templates(p.you)
@@ -45,7 +48,7 @@ func (p *boardPage) layouts() (any, error) {
 		v := layoutView{Layout: layout, Title: cmp.Or(titles[layout.Name], layout.Name), Chosen: layout.Name == chosen}
 		for _, lane := range layout.Lanes {
 			if lane.Team == "" && (lane.Worked || lane.Persona != "") && len(p.Everyone) > 0 {
-				v.Seats = append(v.Seats, seat{lane.Name, p.suited(lane)})
+				v.Seats = append(v.Seats, seat{lane.Name, p.suited(lane), lane.Persona != ""})
 			}
 		}
 		views = append(views, v)
