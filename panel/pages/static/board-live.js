@@ -65,7 +65,7 @@ async function draw() {
   while (stale && !holds) {
     stale = false;
     const asked = version;
-    const text = await fetch(location.href).then((response) => response.text(), () => ""); // the socket asks again once it is back
+    const text = await fetch(location.href).then((response) => response.text()).catch(() => ""); // the socket asks again once it is back
     const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("#view");
     if (asked !== version) stale = true;
     else if (fresh) {
