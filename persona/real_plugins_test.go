@@ -23,10 +23,10 @@ import (
 
 // servers is the folder where the MCP project's servers are installed: those of npm in node_modules, and those of PyPI in the environment py.
 func servers(t *testing.T) disk.Folder {
-	if os.Getenv("ETERNEGO_MCP_SERVERS") == "" {
-		t.Fatal("ETERNEGO_MCP_SERVERS names no folder; `make check-real` sets it")
+	if os.Getenv("ETERNEGO_MCP") == "" {
+		t.Fatal("ETERNEGO_MCP names no folder; `make check-real` sets it")
 	}
-	return disk.Folder(os.Getenv("ETERNEGO_MCP_SERVERS"))
+	return disk.Folder(os.Getenv("ETERNEGO_MCP"))
 }
 
 func (w plugged) works(wish persona.PluginWish) {

@@ -20,7 +20,7 @@ import (
 	"eternego/persona/personatest"
 )
 
-// It needs Node.js, and in ETERNEGO_MCP_CLIENTS a folder where @modelcontextprotocol/client and @modelcontextprotocol/sdk are installed.
+// It needs Node.js, and in ETERNEGO_MCP a folder where @modelcontextprotocol/client and @modelcontextprotocol/sdk are installed.
 func TestRealTypeScriptMCPClients(t *testing.T) {
 	mind := model.New(func(model.Heard) model.Answer { return model.Say("Hello from Ada.") }).Serve()
 	t.Cleanup(mind.Close)

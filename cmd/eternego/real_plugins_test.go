@@ -66,7 +66,7 @@ func TestRealPluginSignIn(t *testing.T) {
 		_, ports[i], _ = net.SplitHostPort(free.Addr().String())
 		personatest.Must(t, free.Close())
 	}
-	example := filepath.Join(os.Getenv("ETERNEGO_MCP_SERVERS"), "node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
+	example := filepath.Join(os.Getenv("ETERNEGO_MCP"), "node_modules/@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
 	server := exec.CommandContext(t.Context(), "node", example, "--oauth", "--oauth-strict")
 	server.Env = append(server.Environ(), "MCP_PORT="+ports[0], "MCP_AUTH_PORT="+ports[1])
 	said, err := server.StdoutPipe()

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 
-const require = createRequire(`${process.env.ETERNEGO_MCP_CLIENTS}/`);
+const require = createRequire(`${process.env.ETERNEGO_MCP}/`);
 const { DAEMON, KEY, ROOT } = process.env;
 const modern = { ...require("@modelcontextprotocol/client"), ...require("@modelcontextprotocol/client/stdio") };
 const classic = Object.assign({}, ...["index", "stdio", "streamableHttp"].map((part) => require(`@modelcontextprotocol/sdk/client/${part}.js`)));
