@@ -95,7 +95,11 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 	verdict := t.vet(ctx, call)
 	call.Args = verdict.Args
 	t.emit(Event{Type: ToolStart, ToolCallID: call.ID, ToolName: call.Name, Args: call.Args})
-	began, tool, scope := time.Now(), t.tool(call.Name), t.scope(call, budget, approved)
+	began, tool := time.Now(), t.tool(call.Name)
+	if tool != nil && tool.most > 0 {
+		budget = min(budget, max(leastResult, tool.most))
+	}
+	scope := t.scope(call, budget, approved)
 	var text string
 	err := Contain(t.Log, func() (err error) {
 		switch {

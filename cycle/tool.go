@@ -39,6 +39,7 @@ type Tool struct {
 	// Usable, if set, says whether her settings and this machine let it work. She sees it only then.
 	Usable func(*home.Config) bool
 	Lender *Lender // the plugin that it comes from, if any
+	most   int
 	schema func() json.RawMessage
 	run    func(context.Context, *Scope, json.RawMessage) (string, error)
 }
@@ -141,6 +142,12 @@ func (l *Lender) Lend(name, description string, schema json.RawMessage, effect E
 // Rare gives the tool its Hint.
 func (t *Tool) Rare(hint string) *Tool {
 	t.Hint = hint
+	return t
+}
+
+// Cap limits the characters of its result that she sees. The rest goes to a file that she can read.
+func (t *Tool) Cap(chars int) *Tool {
+	t.most = chars
 	return t
 }
 

@@ -106,8 +106,8 @@ func (w beats) account() string {
 // Brief names a call in a few words: its tool and what it is aimed at.
 func Brief(tool string, args json.RawMessage) string {
 	var aim struct {
-		Command, URL, Query, Pattern, Path, Intention, Text, To string
-		Tasks                                                   []struct{ To string }
+		Command, URL, Query, Pattern, Path, Intention, Text, To, Name string
+		Tasks                                                         []struct{ To string }
 	}
 	_ = json.Unmarshal(args, &aim) // a call with other arguments goes by its tool alone
 	for _, task := range aim.Tasks {
@@ -116,7 +116,7 @@ func Brief(tool string, args json.RawMessage) string {
 	if aim.To != "" {
 		aim.To = "to " + aim.To
 	}
-	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text, aim.To} {
+	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text, aim.To, aim.Name} {
 		if text != "" {
 			return tool + " " + strings.ReplaceAll(shortened(strings.Join(strings.Fields(text), " "), 80), "`", "'")
 		}
