@@ -14,6 +14,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/install"
+	"eternego/panel/client"
 )
 
 // probation is how long a new daemon must stay up.
@@ -24,6 +25,7 @@ func (c *cli) update() *cobra.Command {
 	cmd := c.rootCommand("update", "Take a newer release from the address that you have set", 0, func(ctx context.Context, root home.Root, _ []string) error {
 		ctx, done := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer done()
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or a reader that has gone would end it halfway
 		self, err := os.Executable()
 		if err == nil {
 			self, err = filepath.EvalSymlinks(self)
@@ -150,10 +152,23 @@ func daemonOf(ctx context.Context, root home.Root, program string) install.Daemo
 		}
 		return &restartable{root: root, service: s}
 	}
-	if _, up := running(ctx, root); up {
+	if _, up := stillRunning(ctx, root); up {
 		return &restartable{root: root, listen: root.Daemon().Listen}
 	}
 	return nil
+}
+
+// stillRunning is running for a busy machine: a daemon that holds the root has a minute to answer.
+func stillRunning(ctx context.Context, root home.Root) (daemon client.Client, up bool) {
+	for began := time.Now(); time.Since(began) < startupLimit && root.Daemon().PID != 0; time.Sleep(10 * lookAgain) {
+		if daemon, up = running(ctx, root); up {
+			break
+		}
+		if lock, _ := root.TryOwn(); lock != nil {
+			_ = lock.Release() // taking it has cleared away daemon.json
+		}
+	}
+	return daemon, up
 }
 
 func (d *restartable) Stop(ctx context.Context) error {
@@ -177,7 +192,7 @@ func (d *restartable) Start(ctx context.Context, program string) error {
 	}
 	first := d.root.Daemon()
 	time.Sleep(probation)
-	if daemon, up := running(ctx, d.root); !up || d.root.Daemon() != first || daemon.Get(ctx, "/api/personas", nil) != nil {
+	if daemon, up := stillRunning(ctx, d.root); !up || d.root.Daemon() != first || daemon.Get(ctx, "/api/personas", nil) != nil {
 		return errors.New("it started and did not stay up; `eternego service logs` may say why")
 	}
 	return nil
