@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -18,9 +19,17 @@ const patience = 6 * time.Hour
 // KeepUpdated starts an update whenever the person's schedule has one due, until ctx ends.
 func KeepUpdated(ctx context.Context, root home.Root, log *slog.Logger, busy func() bool) {
 	keepUpdated(ctx, root, busy, func() {
-		if err := updateApart(root); err != nil {
-			log.Warn("the scheduled update failed", "cause", err, "outcome", LastUpdate(root).Cause)
+		before := LastUpdate(root)
+		err := updateApart(root)
+		if err == nil {
+			return
 		}
+		last := LastUpdate(root)
+		if last.Time.Equal(before.Time) { // it did not get as far as saying why
+			last = Outcome{Time: time.Now(), State: Failed, Cause: fmt.Sprintf("it could not be run (%v); run `eternego update` yourself", err), Broken: last.Broken}
+			_ = root.WriteJSON(updateFile, last) // the log has it too
+		}
+		log.Warn("the scheduled update failed", "cause", last.Cause)
 	})
 }
 
@@ -37,8 +46,15 @@ func keepUpdated(ctx context.Context, root home.Root, busy func() bool, update f
 		}
 		settings, _ := root.Settings() // a broken file names no source
 		from, err := sourceOf(settings.Update)
+		if err != nil || from.every == 0 {
+			continue
+		}
+		last := LastUpdate(root)
+		if last.State == Failed && last.Offered == "" { // a machine that has just woken has no network yet
+			from.every = time.Hour
+		}
 		switch {
-		case err != nil || from.every == 0 || time.Since(tried).Abs() < from.every || time.Since(LastUpdate(root).Time).Abs() < from.every:
+		case time.Since(tried).Abs() < from.every || time.Since(last.Time).Abs() < from.every:
 		case waited < patience && busy():
 			waited += time.Minute
 		default:

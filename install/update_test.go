@@ -43,9 +43,14 @@ func TestTheScheduleWaitsForAnAddressAndForRest(t *testing.T) {
 		pass(9)
 		busy.Store(true)
 		pass(9)
+		busy.Store(false)
+		if err := root.WriteJSON(updateFile, Outcome{Time: time.Now(), State: Failed, Cause: "no network"}); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(90 * time.Minute)
 		stop()
 		synctest.Wait()
-		if want := []int{20, 30, 42, 58}; !slices.Equal(hours, want) {
+		if want := []int{20, 30, 42, 58, 61}; !slices.Equal(hours, want) {
 			t.Errorf("updates began in hours %v, want %v", hours, want)
 		}
 	})
