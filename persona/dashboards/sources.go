@@ -94,7 +94,7 @@ func (k *Keeper) checkFile(id, path string) error {
 		return invalid("the data source %s is no file that can be read (%s); mend its path in the plugin", id, path)
 	}
 	root := os.DirFS(k.root.Path())
-	for _, pattern := range []string{"*.db*", "personas/*/home/*.db*", "personas/*/cache/*.db*"} {
+	for _, pattern := range []string{"*.db*", "snapshots/*.db*", "personas/*/home/*.db*", "personas/*/cache/*.db*"} {
 		names, _ := fs.Glob(root, pattern) // the patterns are sound
 		for _, name := range names {
 			if own, err := fs.Stat(root, name); err == nil && os.SameFile(info, own) {
