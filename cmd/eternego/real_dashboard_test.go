@@ -16,9 +16,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/text/encoding/unicode"
 
 	"eternego/home/life"
 	"eternego/home/sqlite"
@@ -250,6 +252,35 @@ func TestRealOverviewAndPins(t *testing.T) {
 	v.click("[data-delete]")
 	v.see(".dashboards", "Overview")
 	v.inspect("dashboards")
+}
+
+func TestRealImportAndCSV(t *testing.T) {
+	v := visitAda(t)
+	folder := t.TempDir()
+	_, err := chromedp.Call(v.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: folder})
+	personatest.Must(t, err)
+	choose := func(text string) {
+		saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		personatest.Must(t, os.WriteFile(filepath.Join(folder, "mine.json"), []byte(saved), 0o600))
+		v.do(chromedp.SetUploadFiles(chromedp.CSS("#import-file"), []string{filepath.Join(folder, "mine.json")}))
+	}
+	v.do(chromedp.Navigate(v.URL + "/dashboards"))
+	v.see("#import", "Import a file")
+	choose(`{"title": "Figures" "panels": []}`)
+	v.see("body", "ine.json")
+	choose(`{"title": "Figures", "persona": "Zoë", "panels": [
+		{"title": "Ids", "kind": "sql", "source": "usage", "sql": "SELECT 9007199254740993 AS id, '=Zoë' AS name, NULL AS note"},]}`)
+	v.see("body", "Zoë is not here")
+	v.see("body[data-live] #panel-1 table", "9007199254740993")
+	v.click("#panel-1 summary")
+	v.click("#panel-1 [data-csv]")
+	var saved []byte
+	for began := time.Now(); len(saved) == 0 && time.Since(began) < time.Minute; time.Sleep(50 * time.Millisecond) {
+		saved, _ = os.ReadFile(filepath.Join(folder, "Ids.csv"))
+	}
+	if want := "\uFEFF\"id\",\"name\",\"note\"\r\n\"'9007199254740993\",\"'=Zoë\",\r\n"; string(saved) != want {
+		t.Errorf("the download is %q", saved)
+	}
 }
 
 func TestRealSpreadsheetKeepsTextAsText(t *testing.T) {

@@ -2,7 +2,9 @@ package dashboards
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -57,6 +59,9 @@ func WriteCSV(w io.Writer, figures *query.Figures, plain bool) error {
 	for _, row := range append([][]any{heads}, figures.Rows...) {
 		fields := make([]string, len(row))
 		for i, cell := range row {
+			if number, _ := cell.(json.Number); !plain && tooLong(number) {
+				cell = string(number)
+			}
 			if text, isText := cell.(string); isText {
 				if !plain && misread(text) {
 					text = "'" + text
@@ -66,9 +71,14 @@ func WriteCSV(w io.Writer, figures *query.Figures, plain bool) error {
 				fields[i] = fmt.Sprint(cell)
 			}
 		}
-		_, _ = out.WriteString(strings.Join(fields, ",") + "\r\n")
+		_, _ = out.WriteString(cmp.Or(strings.Join(fields, ","), `""`) + "\r\n") // readers pass over an empty line
 	}
 	return out.Flush()
+}
+
+// tooLong reports whether a spreadsheet, which keeps 15 digits, would change a whole number.
+func tooLong(number json.Number) bool {
+	return !strings.ContainsAny(string(number), ".e") && len(strings.Trim(string(number), "-0")) > 15
 }
 
 var (

@@ -1,6 +1,7 @@
 package dashboards
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +70,11 @@ func TestHerTableBecomesFiguresAndACSV(t *testing.T) {
 		if err := WriteCSV(&out, figures, plain); err != nil || strings.ReplaceAll(out.String(), "\r\n", "~") != want {
 			t.Errorf("the CSV is %q, %v", out.String(), err)
 		}
+	}
+	var out strings.Builder
+	figures.Columns, figures.Rows = []string{"id"}, [][]any{{json.Number("9007199254740993")}, {nil}, {json.Number("-999999999999999")}, {json.Number("0.30000000000000004")}}
+	if err := WriteCSV(&out, figures, false); err != nil || strings.ReplaceAll(out.String(), "\r\n", "~") != "\uFEFF"+`"id"~"'9007199254740993"~""~-999999999999999~0.30000000000000004~` {
+		t.Errorf("the CSV is %q, %v", out.String(), err)
 	}
 	for text, want := range map[string]bool{
 		"\t=A1": true, "＝A1": true, "@x": true, "+31 20": true, "-x": true, "1e5": true, "1-2": true, "50%": true, "MARCH1": true, "true": true, "9:30 pm": true,
