@@ -63,6 +63,26 @@ func TestWhateverAPanelHoldsStaysTextInEveryForm(t *testing.T) {
 	s.expect("GET /dashboards/2", "", 404, "Nothing is here")
 }
 
+func TestFiguresAreDrawnAsTheyAre(t *testing.T) {
+	s := newSite(t, nil)
+	s.expect("POST /api/dashboards", `{"title":"Figures"}`, 200, "")
+	for _, each := range []struct{ show, sql, says string }{
+		{"table", "VALUES (9007199254740993), (-9223372036854775808)", ">9,007,199,254,740,993<"},
+		{"table", "VALUES (12345678901234.1), (0.25)", ">12,345,678,901,234.1<"},
+		{"table", "VALUES (1.9), ('1.10'), (1.25)", ">1.9<"},
+		{"number", "SELECT 1850 AS year, NULL", "<dd>1850</dd>"},
+		{"table", "VALUES (NULL, 'nameless'), ('a', 'b')", "<tr><td></td><td>nameless"},
+		{"line", "VALUES ('1999-03-01T09:00:00', 1), ('1999-03-01 10:00:00+00:00', 2), ('1999-03-01T19:00', 4)", `d="M0.0 750L100.0 500L1000.0 0"`},
+		{"bar", "VALUES ('1998-03-01 09:00', 1), ('1999-03-01 09:00', 2)", "1 Mar 1998, 09:00"},
+		{"bar", "VALUES ('a', 1, 2), ('b', 2, 'n/a')", "column3 is not drawn, since “n/a”"},
+	} {
+		s.addPanel(dashboards.PanelDesign{Kind: "sql", Show: each.show, Source: "usage", SQL: each.sql, Rules: []dashboards.RowRule{{Param: "a", Column: "column1"}}})
+		if page := s.expect("GET /dashboards/1", "", 200, ""); !strings.Contains(page, each.says) {
+			t.Errorf("%s is not drawn with %s", each.sql, each.says)
+		}
+	}
+}
+
 func TestAnOpenDashboardFollowsEachChange(t *testing.T) {
 	s := newSite(t, nil)
 	d := s.document()

@@ -33,7 +33,8 @@ type plot struct {
 	Labels []string // along the bottom: one for each bar, or else spread from end to end
 	Each   bool
 	Marks  []plotMark
-	Left   int // series that there is no colour for
+	Left   int      // series that there is no colour for
+	notes  []string // about columns that are left out
 }
 
 type flatBar struct {
@@ -46,6 +47,7 @@ type plotSeries struct {
 	Name       string
 	Path, Dots string
 	at         int
+	stray      string    // a cell that is no number
 	values     []float64 // NaN where there is none
 }
 
@@ -76,9 +78,12 @@ func figureIn(cell any) (float64, bool) {
 
 // timeIn reads a label as a day or a time, and returns it as an axis shows it.
 func timeIn(label string) (at time.Time, short string, ok bool) {
-	for _, layouts := range [][2]string{{time.DateOnly, "2 Jan 2006"}, {"2006-01", "Jan 2006"}, {"2006-01-02 15:04", "2 Jan, 15:04"}, {time.DateTime, "2 Jan, 15:04"}, {time.RFC3339, "2 Jan, 15:04"}} {
-		if at, err := time.Parse(layouts[0], label); err == nil {
-			return at, strings.TrimSuffix(at.Format(layouts[1]), fmt.Sprint(" ", time.Now().Year())), true
+	const timed = "2 Jan 2006, 15:04"
+	for _, layouts := range [][2]string{
+		{time.DateOnly, "2 Jan 2006"}, {"2006-01", "Jan 2006"}, {"2006-01-02 15:04", timed}, {time.DateTime, timed}, {"2006-01-02 15:04Z07:00", timed}, {time.DateTime + "Z07:00", timed},
+	} {
+		if at, err := time.Parse(layouts[0], strings.Replace(label, "T", " ", 1)); err == nil {
+			return at, strings.Replace(at.Format(layouts[1]), fmt.Sprint(" ", time.Now().Year()), "", 1), true
 		}
 	}
 	return at, label, false
@@ -91,6 +96,8 @@ func plotOf(figures *query.Figures, rows *sheet, bars bool) *plot {
 	for at := 1; at < len(figures.Columns); at++ {
 		if s, least, most := seriesOf(figures, at); least > most {
 			continue
+		} else if s.stray != "" {
+			p.notes = append(p.notes, fmt.Sprintf("%s is not drawn, since “%s” in it is no number.", s.Name, clip(s.stray, 40)))
 		} else if len(p.Series) == mostSeries {
 			p.Left++
 		} else {
@@ -126,13 +133,13 @@ func plotOf(figures *query.Figures, rows *sheet, bars bool) *plot {
 	return p
 }
 
-// seriesOf has its least above its most unless the column holds numbers and nothing else.
+// seriesOf has its least above its most if the column holds no number.
 func seriesOf(figures *query.Figures, at int) (s plotSeries, least, most float64) {
 	s, least, most = plotSeries{Name: figures.Columns[at], at: at}, math.Inf(1), math.Inf(-1)
 	for _, row := range figures.Rows {
 		value, ok := figureIn(row[at])
 		if !ok {
-			return s, 1, 0
+			s.stray, value = asText(row[at]), math.NaN()
 		}
 		if s.values = append(s.values, value); !math.IsNaN(value) {
 			least, most = min(least, value), max(most, value)

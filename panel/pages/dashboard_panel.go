@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -83,6 +84,8 @@ func tileOf(roster *persona.Roster, d *dashboards.Dashboard, p *dashboards.Panel
 	case dashboards.AsLine, dashboards.AsBar:
 		if t.Plot = plotOf(figures, rows, p.Show == dashboards.AsBar); t.Plot == nil {
 			t.Notes = append(t.Notes, "A chart needs labels in the first column and numbers in another.")
+		} else {
+			t.Notes = append(t.Notes, t.Plot.notes...)
 		}
 	}
 	drawn := len(rows.Rows)
@@ -152,6 +155,10 @@ func (t *tile) sheetOf(figures *query.Figures, clicked map[string]string) *sheet
 			values[key] = asText(figures.Rows[i][at])
 			s.Rows[i].Current = s.Rows[i].Current && clicked[key] == values[key]
 		}
+		if slices.Contains(slices.Collect(maps.Values(values)), "") { // that would stand for all rows
+			s.Rows[i].Current = false
+			continue
+		}
 		click, _ := json.Marshal(values) // it is text
 		s.Rows[i].Click = string(click)
 	}
@@ -165,20 +172,25 @@ func asText(cell any) string {
 	return fmt.Sprint(cell)
 }
 
+// soundDecimals is up to four, and none past the 15 digits that a real number has.
+func soundDecimals(value float64) int {
+	return min(4, max(0, 15-len(strconv.FormatFloat(math.Abs(value), 'f', 0, 64))))
+}
+
 // columnFormat returns how to write the cells of a column. Its numbers have the same decimals, and
-// commas unless they look like years or are called ids.
+// commas unless they look like years or are called ids or years. Among texts, such as 1.10, none gains a zero.
 func columnFormat(figures *query.Figures, at int) (write func(any) string, numeric bool) {
 	decimals, large, texts := 0, false, false
 	for _, row := range figures.Rows {
 		number, isNumber := row[at].(json.Number)
 		if texts = texts || !isNumber && row[at] != nil; isNumber {
 			value, _ := number.Float64() // one too large is infinite
-			_, fraction, _ := strings.Cut(strings.TrimRight(strconv.FormatFloat(value, 'f', 4, 64), "0"), ".")
+			_, fraction, _ := strings.Cut(strings.TrimRight(strconv.FormatFloat(value, 'f', soundDecimals(value), 64), "0"), ".")
 			decimals, large, numeric = max(decimals, len(fraction)), large || math.Abs(value) >= 1000 && (value < 1900 || value > 2100), true
 		}
 	}
 	name := " " + strings.ReplaceAll(strings.ToLower(figures.Columns[at]), "_", " ")
-	large = large && !strings.HasSuffix(name, " id")
+	large = large && !strings.HasSuffix(name, " id") && !strings.HasSuffix(name, " year")
 	return func(cell any) string {
 		number, isNumber := cell.(json.Number)
 		if !isNumber {
@@ -190,7 +202,10 @@ func columnFormat(figures *query.Figures, at int) (write func(any) string, numer
 		case value != 0 && math.Abs(value) < 0.001, err != nil && math.Abs(value) >= 1e15:
 			return strconv.FormatFloat(value, 'g', 4, 64)
 		case err != nil || decimals > 0 && math.Abs(value) < 1e15:
-			written = strconv.FormatFloat(value, 'f', decimals, 64)
+			written = strconv.FormatFloat(value, 'f', min(decimals, soundDecimals(value)), 64)
+			if texts && strings.Contains(written, ".") {
+				written = strings.TrimSuffix(strings.TrimRight(written, "0"), ".")
+			}
 		}
 		whole, _, _ := strings.Cut(written, ".")
 		if count, _ := strconv.ParseInt(whole, 10, 64); large && count != 0 {
