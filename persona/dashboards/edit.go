@@ -72,6 +72,7 @@ func (k *Keeper) follow(before, d *Dashboard, again rerun) {
 	k.begin(d, afterChange, func(p *Panel) bool { return !alike[p.ID] && (p.Kind == SQL || again == promptsToo) })
 	k.host.Changed(d.ID, 0)
 	k.mindSoon()
+	k.copySoon()
 }
 
 // check also drops the values that nothing could set any more.

@@ -40,6 +40,9 @@ func (k *Keeper) Forget(phrase life.Phrase, hers func(persona string) bool, remo
 		return f.traces, f.elsewhere, err
 	}
 	k.recent.drop()
+	if err := cmp.Or(k.root.Remove(copyFile), k.copyNow()); err != nil {
+		return f.traces, f.elsewhere, err
+	}
 	return f.traces, f.elsewhere, k.store.Alone(func() error { // the log holds earlier states, also of panels that are gone
 		busy, err := sqlite.One(k.store, func(row sqlite.Row) (busy bool, err error) {
 			return busy, row.Scan(&busy, new(int), new(int))

@@ -66,6 +66,7 @@ type Keeper struct {
 	store   *sqlite.Store
 	runner  *query.Runner
 	recent  recent
+	found   sync.Once // the file has been looked for
 
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -77,6 +78,8 @@ type Keeper struct {
 	jobs  map[int64]*job
 	timed bool // schedules are kept
 	timer *time.Timer
+
+	copying *time.Timer // runs while the copy lacks a change
 }
 
 // Open touches nothing yet. The caller owns the root.
@@ -97,6 +100,7 @@ func (k *Keeper) Close() error {
 	}
 	k.mu.Unlock()
 	k.all.Wait()
+	k.copyIfDue()
 	k.runner.Rest()
 	k.recent.drop()
 	return k.store.Close()

@@ -303,7 +303,8 @@ func TestAPluginsSourceCannotBeEternegosOwnFile(t *testing.T) {
 	d.Say("a private word")
 	record, folder := d.Home.Files.Path(home.LifeFile), d.Roster.Plugins.Folder("shop")
 	must(t, errors.Join(os.Symlink(record, folder.Path("soft.db")), os.Link(record, folder.Path("hard.db"))))
-	for _, path := range []string{record, "soft.db", "hard.db", d.Roster.Root.Path("dashboards.db")} {
+	must(t, errors.Join(d.Roster.Root.Sub("snapshots").Make(), d.Home.Life.Snapshot(d.Roster.Root.Path("snapshots", "board-2000-01-01.db"))))
+	for _, path := range []string{record, "soft.db", "hard.db", d.Roster.Root.Path("snapshots", "board-2000-01-01.db"), d.Roster.Root.Path("dashboards.db")} {
 		must(t, folder.Write("plugin.json", fmt.Appendf(nil, `{"id":"shop","contract":"1.0","data_sources":[{"id":"sales","path":%q}]}`, path)))
 		_, err := d.Roster.Plugins.Accept("shop", nil)
 		must(t, err)
@@ -386,6 +387,7 @@ func TestForgettingReachesPinsAndStoredContent(t *testing.T) {
 		}
 	}
 	d.shows("Pinned", "It is warm. You live in Rua Azul.", "")
+	must(t, d.Roster.Root.Write("dashboards.db.copy", []byte("an earlier state, with Rua Azul")))
 	_, err = d.Forget(t.Context(), "Rua Azul")
 	must(t, err)
 	d.shows("Pinned", "It is warm. […]", "")
@@ -403,6 +405,21 @@ func TestForgettingReachesPinsAndStoredContent(t *testing.T) {
 	_, err = bea.Forget(t.Context(), "is warm")
 	must(t, err)
 	d.shows("Pinned", "[…] […]", "")
+}
+
+func TestADamagedFileNamesItsCureAndTheCureWorks(t *testing.T) {
+	d := newDesk(t, nil, DashboardSetup{}, sales("Sum", "SELECT sum(total) FROM orders"))
+	root := d.Roster.Root
+	d.Reopen(func() {
+		data, err := os.ReadFile(root.Path("dashboards.db"))
+		clear(data[4096:])
+		must(t, errors.Join(err, root.Write("dashboards.db", data)))
+	})
+	if _, err := d.keeper().List(); err == nil || strings.Count(err.Error(), "move that file away") != 1 {
+		t.Fatalf("the damaged file gave %v", err)
+	}
+	d.Reopen(func() { must(t, root.Move("dashboards.db", "damaged")) })
+	d.shows("Sum", "[[1111]]", "")
 }
 
 // Each file in testdata is as a release wrote it. None is ever changed or removed.

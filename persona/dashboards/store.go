@@ -21,11 +21,12 @@ const file = "dashboards.db"
 var schema string
 
 func format() sqlite.Format {
-	return sqlite.Format{Steps: []string{schema}, Cure: "stop eternego and move that file away, then make or import your dashboards again"}
+	return sqlite.Format{Steps: []string{schema}, Cure: "stop eternego and move that file away; the next start takes your dashboards from " + copyFile}
 }
 
 // stored reports whether a dashboard has ever been made.
 func (k *Keeper) stored() bool {
+	k.found.Do(k.restore)
 	_, err := os.Lstat(k.store.Path)
 	return !errors.Is(err, fs.ErrNotExist)
 }
@@ -57,7 +58,7 @@ func (k *Keeper) outlines() ([]*Dashboard, error) {
 		return d, err
 	}, "SELECT id, setup, filtering, since FROM dashboards ORDER BY id")
 	slices.SortStableFunc(all, func(a, b *Dashboard) int { return strings.Compare(lower(a.Title), lower(b.Title)) })
-	return all, err
+	return all, k.damaged(err)
 }
 
 // furnish gives a dashboard its panels, without their content.
@@ -71,7 +72,7 @@ func (k *Keeper) furnish(d *Dashboard) error {
 	}, "SELECT id, design, since, ran, refreshed, basis, error FROM panels WHERE dashboard = ? ORDER BY id", d.ID)
 	d.Panels = append(d.Panels[:0], panels...)
 	settle(d.Panels)
-	return err
+	return k.damaged(err)
 }
 
 // every returns every dashboard with its panels, without their content.
@@ -106,7 +107,7 @@ func (k *Keeper) content(panel int64) (content PanelContent, err error) {
 	if len(data) > 0 {
 		err = json.Unmarshal(data, &content)
 	}
-	return content, err
+	return content, k.damaged(err)
 }
 
 // save stores a dashboard and its panels, and gives ids to what is new. What before had and it has not is deleted.
