@@ -1,6 +1,7 @@
 // The roster: finding someone in a crowd, and staying live on a page that is nobody's.
 
 import { connect } from "./socket.js";
+import "./app.js";
 
 const finder = document.querySelector("#find-persona");
 if (finder instanceof HTMLInputElement) {
