@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -76,6 +77,9 @@ func (d *door) require(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case d.admits(r):
+			if _, err := r.Cookie(cookieName(r)); err == nil && r.Header.Get("Sec-Fetch-Dest") == "document" {
+				d.setSession(w, r) // an app that is in use never asks to sign in again
+			}
 			next.ServeHTTP(w, r)
 		case r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html"):
 			pages.SignIn(w, d.root, http.StatusUnauthorized, "")
@@ -111,11 +115,16 @@ func (d *door) byToken(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// welcome leads to the page whose path follows /signin.
 func (d *door) welcome(w http.ResponseWriter, r *http.Request) {
+	d.setSession(w, r)
+	http.Redirect(w, r, (&url.URL{Path: path.Join("/", r.PathValue("page"))}).EscapedPath(), http.StatusSeeOther)
+}
+
+func (d *door) setSession(w http.ResponseWriter, r *http.Request) {
 	expires := time.Now().Add(sessionLife)
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName(r), Value: d.session(strconv.FormatInt(expires.Unix(), 10)), Path: "/", Expires: expires,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
 	})
-	http.Redirect(w, r, "/", http.StatusSeeOther)
 }

@@ -128,7 +128,7 @@ func TestTheDocumentHoldsEveryRouteAndNoOther(t *testing.T) {
 	all, inside := panel.Routers(panel.Options{Roster: s.Roster})
 	screens := http.NewServeMux()
 	pages.Register(screens, s.Roster, "")
-	notAPI := append(patterns(screens), "GET /signin/style.css", "/api/", "/v1/")
+	notAPI := append(patterns(screens), "GET /signin/style.css", "GET /signin/{page...}", pages.AppRoute, "/api/", "/v1/")
 	served := slices.DeleteFunc(append(patterns(all), patterns(inside)...), func(route string) bool { return slices.Contains(notAPI, route) })
 	for _, route := range served {
 		if _, ok := d.routes[route]; !ok {

@@ -16,7 +16,7 @@ import (
 )
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; connect-src 'self'; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // Options is what the panel is given.
 type Options struct {
@@ -47,6 +47,8 @@ func routers(options Options) (all, inside *http.ServeMux) {
 	all.HandleFunc("GET /signin", door.byLink)
 	all.HandleFunc("POST /signin", door.byToken)
 	all.HandleFunc("GET /signin/style.css", pages.Style)
+	all.HandleFunc("GET /signin/{page...}", door.byLink)
+	all.HandleFunc(pages.AppRoute, pages.App(options.Roster.Root))
 	all.HandleFunc(api.WebhookRoute, api.CallWebhook(options.Roster))
 	all.Handle("/", door.require(inside))
 	return all, inside

@@ -93,6 +93,7 @@ func (r *routes) all() {
 	r.admin()
 	r.talk()
 	r.chat()
+	r.glance()
 	r.media()
 	r.commands()
 	r.setup()

@@ -74,6 +74,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 		http.Redirect(w, r, to, http.StatusSeeOther)
 	})
 	s.onboarding(mux)
+	s.app(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
 		mux.Handle("GET /persona/{id}/"+each.Name, s.hers(each))

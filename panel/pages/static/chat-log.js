@@ -2,6 +2,7 @@
 
 import { call, hers, onPress, tell, the } from "./common.js";
 import { cause, parse, part, thread } from "./chat-parts.js";
+import { inView } from "./notify.js";
 import { dress } from "./chat-code.js";
 
 const most = 400; // messages on the page
@@ -26,7 +27,7 @@ function settle() {
   lastTop = scroll.scrollTop;
   newest.hidden = following || (later.hidden && scroll.scrollHeight - scroll.scrollTop < 1.5 * scroll.clientHeight && reported >= idOf(messages.lastElementChild));
   const last = idOf(messages.lastElementChild);
-  if (!following || document.hidden || last <= reported) return;
+  if (!following || !inView() || last <= reported) return;
   reported = last;
   call(`${hers}/seen`, { thread, up_to: last }).catch(() => (reported = 0)); // it is told again at the next chance
 }
@@ -155,6 +156,7 @@ scroll.addEventListener("scroll", () => {
   settle();
 });
 document.addEventListener("visibilitychange", settle);
+addEventListener("focus", settle);
 
 dress(messages);
 const wanted = messages.querySelector(`[data-id="${scroll.dataset.at}"]`);

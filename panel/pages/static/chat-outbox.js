@@ -20,6 +20,9 @@ let refused = () => {};
 let sending = false;
 let timer = 0;
 
+/** Whether a message has yet to reach her. */
+export const unsent = () => waiting.length > 0;
+
 /** @param {typeof refused} handle gets a message that she would not take, and why */
 export function onRefusal(handle) {
   refused = handle;

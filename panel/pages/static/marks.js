@@ -12,6 +12,7 @@ function sum() {
   const unread = count(".who");
   const signs = [unread && capped(unread), document.querySelector(".who .asks") && "?"].filter(Boolean);
   document.title = signs.length ? `(${signs.join(" ")}) ${title}` : title;
+  navigator.setAppBadge?.(unread + document.querySelectorAll(".who .asks").length).catch(() => {}); // only an installed app has one
 
   const others = count(".who:not([aria-current])");
   const asks = document.querySelector(".who:not([aria-current]) .asks")?.cloneNode(true) ?? "";

@@ -2,6 +2,7 @@
 
 import { the } from "./common.js";
 import { showMarks } from "./marks.js";
+import { hearMarks } from "./notify.js";
 
 /**
  * @typedef {object} Frame
@@ -31,8 +32,9 @@ export function connect(path, hear, lost) {
       wait = 250;
       /** @type {Frame} */
       const frame = JSON.parse(data);
-      if (frame.type === "roster") showMarks(frame);
-      else hear(frame);
+      if (frame.type !== "roster") return hear(frame);
+      showMarks(frame);
+      hearMarks(frame);
     };
     // After a change of network, a socket can be dead and not know it.
     const gone = new AbortController();
