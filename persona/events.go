@@ -14,6 +14,9 @@ import (
 // maxBehind is how many events a listener may leave unread before it is dropped.
 const maxBehind = 1 << 16
 
+// Deleted is the type of the roster's event for a persona who is gone.
+const Deleted = "deleted"
+
 // Why a Listener gets no more events.
 var (
 	ErrBehind = errors.New("the listener fell too far behind")

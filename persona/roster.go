@@ -142,6 +142,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
+	defer r.events.send(cycle.Event{Type: Deleted, Persona: p.ID()})
 	return errors.Join(r.dismiss(p), p.home.Delete())
 }
 

@@ -39,6 +39,12 @@ func (c *cli) daemon() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&listen, "listen", "", listenHelp)
 	cmd.Flags().BoolVar(&verbose, "debug", false, "log every stage and tool call")
+	start := command("start", "Start the daemon in the background, unless it runs", 0, 0, func(ctx context.Context, _ []string) error {
+		_, err := c.ensureDaemon(ctx, listen)
+		return err
+	})
+	start.Flags().StringVar(&listen, "listen", "", listenHelp)
+	cmd.AddCommand(start)
 	cmd.AddCommand(command("stop", "Stop the running daemon", 0, 0, func(ctx context.Context, _ []string) error {
 		root, err := c.findRoot()
 		if err != nil {
