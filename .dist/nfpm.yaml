@@ -14,6 +14,9 @@ rpm:
   buildhost: localhost # in place of this machine's name
 contents:
   - { src: "${FILES}/eternego", dst: /usr/bin/eternego, expand: true }
+  - { src: "${FILES}/eternego-desktop", dst: /usr/bin/eternego-desktop, expand: true }
+  - { src: "${FILES}/desktop/eternego.desktop", dst: /usr/share/applications/eternego.desktop, expand: true }
+  - { src: "${FILES}/desktop/eternego.png", dst: /usr/share/icons/hicolor/256x256/apps/eternego.png, expand: true }
   - { src: "${FILES}/README.md", dst: /usr/share/doc/eternego/README.md, expand: true }
   - { src: "${FILES}/docs/", dst: /usr/share/doc/eternego/docs/, expand: true }
   - { src: "${FILES}/completions/eternego.bash", dst: /usr/share/bash-completion/completions/eternego, expand: true }

@@ -60,6 +60,7 @@ func run(names []string) error {
 			"go", "build", "-ldflags", "-s -w -X main.release=v"+r.version, "-o", program, "./cmd/eternego")
 		return program, err
 	}
+	r.desktop = func(t target) ([]byte, error) { return r.buildDesktop(t, work) }
 	native, err := build(target{runtime.GOOS, runtime.GOARCH})
 	if err == nil {
 		r.beside, err = companions(r.source, native)

@@ -31,6 +31,7 @@ func standIns(t *testing.T) (out string) {
 	targets, err := parseTargets(strings.Fields("linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"))
 	must(t, err)
 	r := release{source: "../..", out: t.TempDir(), version: "1.2.0-rc1", time: time.Date(2026, 3, 4, 5, 6, 8, 0, time.UTC)}
+	r.desktop = func(each target) ([]byte, error) { return []byte("tray of " + each.system), nil }
 	r.beside, err = companions(r.source, "echo")
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(r.out, "eternego_1.1.0_linux_amd64.deb"), nil, 0o600))
@@ -61,9 +62,10 @@ func TestDistPacksEveryTargetTheSameEachTime(t *testing.T) {
 		}
 		name := "eternego_1.2.0-rc1_windows_" + arch
 		expect("unzip -p "+name+".zip "+name+"/{eternego.exe,completions/eternego.ps1}", "windows/"+arch+"completion powershell")
+		expect("unzip -p "+name+".zip "+name+"/eternego-desktop.exe", "tray of windows")
 
 		name = "eternego_1.2.0-rc1_linux_" + arch
-		everywhere := []string{"/usr/share/bash-completion/completions/eternego", "/usr/share/fish/vendor_completions.d/eternego.fish", "/usr/share/doc/eternego/docs/install.md"}
+		everywhere := []string{"/usr/bin/eternego-desktop", "/usr/share/applications/eternego.desktop", "/usr/share/bash-completion/completions/eternego", "/usr/share/fish/vendor_completions.d/eternego.fish", "/usr/share/doc/eternego/docs/install.md"}
 		expect("dpkg-deb -f "+name+".deb", "Version: 1.2.0~rc1 ", "Architecture: "+arch)
 		expect("dpkg-deb -c "+name+".deb", append(everywhere, "-rwxr-xr-x root/root 11 2026-03-04 05:06 ./usr/bin/eternego", "/zsh/vendor-completions/_eternego")...)
 		expect("dpkg-deb --fsys-tarfile "+name+".deb | tar xO ./usr/bin/eternego", "linux/"+arch)

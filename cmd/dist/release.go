@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -28,6 +29,7 @@ type release struct {
 	version     string
 	time        time.Time
 	beside      []file
+	desktop     func(target) (program []byte, err error)
 }
 
 func (t target) program() string {
@@ -51,7 +53,11 @@ func (r release) write(targets []target, build func(target) (path string, err er
 		if err != nil {
 			return err
 		}
-		name, files := fmt.Sprintf("eternego_%s_%s_%s", r.version, t.system, t.arch), append([]file{{t.program(), 0o755, program}}, r.beside...)
+		desktop, err := r.desktopFiles(t)
+		if err != nil {
+			return err
+		}
+		name, files := fmt.Sprintf("eternego_%s_%s_%s", r.version, t.system, t.arch), slices.Concat([]file{{t.program(), 0o755, program}}, desktop, r.beside)
 		if err = r.archive(t, name, files); err == nil && t.system == "linux" {
 			err = r.packages(t, name, files)
 		}
