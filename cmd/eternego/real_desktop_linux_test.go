@@ -287,6 +287,7 @@ func TestRealDesktop(t *testing.T) {
 	settings.press("[name=login]")
 	settings.press("[value=save]")
 	settings.see(".notice", "Saved")
+	evaluate[string](settings, `document.documentElement.dataset.skin = ""`) // it follows the system, and inspect expects one
 	settings.inspect("connection")
 	if kept := d.run("secret-tool", "lookup", "service", "eternego-desktop", "username", far.URL); kept != far.Token {
 		t.Errorf("the keyring has %q", kept)
@@ -333,7 +334,7 @@ func TestRealInstalledAppStaysSignedIn(t *testing.T) {
 	launcher := func() string { return printed("grep", "-rh", "^Exec=", d.user.Path("data", "applications")) }
 	d.await("--app-id=", launcher)
 
-	d.await("eternego - Ada", d.front)
+	d.await("eternego - Ada", d.windows)
 	d.closeBrowser()
 	_, _ = first.Process.Kill(), first.Wait()
 	d.start(exec.Command("chromium", regexp.MustCompile(`--app-id=\w+`).FindString(launcher())))
