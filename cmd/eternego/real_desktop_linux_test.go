@@ -161,7 +161,8 @@ func (d desktop) browser() context.Context {
 	ctx, done := context.WithTimeout(context.Background(), 5*time.Minute)
 	d.Cleanup(done)
 	ctx, release := attach.NewAllocator(ctx, "ws://127.0.0.1:"+strings.Join(strings.Fields(written), ""))
-	ctx, _ = chromedp.NewContext(ctx)
+	ctx, detach := chromedp.NewContext(ctx)
+	d.Cleanup(detach)
 	_, err := chromedp.Targets(ctx)
 	personatest.Must(d.T, err)
 	d.Cleanup(func() {

@@ -152,6 +152,7 @@ func (c *Companion) open(ctx context.Context, page string, width, height int) er
 	}
 	if err != nil {
 		connection.set(state{Problem: err})
+		signal(connection.again) // it may have been this one call only
 		_ = c.do(ctx, Settings) // the first failure is the one to tell
 		return err
 	}

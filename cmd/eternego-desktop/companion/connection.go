@@ -22,7 +22,7 @@ const firstWait, longestWait = 250 * time.Millisecond, 10 * time.Second
 
 var errNotRunning = errors.New("eternego is not running on this computer; choose Open eternego in the tray to start it")
 
-// state is how a connection stands. Before its first attempt it has neither field.
+// state is how a connection stands. Before its first attempt it is empty.
 type state struct {
 	Connected bool
 	Problem   error
@@ -36,7 +36,7 @@ type connection struct {
 	url     string // "" for the daemon of root
 	broken  error  // it is not known which daemon is meant
 	changed chan struct{}
-	again   chan struct{}
+	again   chan struct{} // has it look now
 	ended   context.Context
 	end     func()
 
@@ -80,7 +80,7 @@ func (n *connection) keep(ctx context.Context) {
 	for wait := firstWait; ctx.Err() == nil; wait = min(2*wait, longestWait) {
 		daemon, err := n.find(ctx)
 		if err == nil {
-			err = daemon.watch(ctx, func(all []glance) {
+			err = daemon.watch(ctx, n.again, func(all []glance) {
 				wait = firstWait
 				n.set(state{Connected: true, Personas: all})
 			})

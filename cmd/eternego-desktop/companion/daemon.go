@@ -93,8 +93,8 @@ func (d daemon) link(ctx context.Context, page string) (string, error) {
 	return d.url + (&url.URL{Path: "/signin" + page, RawQuery: "code=" + url.QueryEscape(code)}).String(), err
 }
 
-// watch calls show with everyone as they are now and after each change, until ctx ends or the daemon goes.
-func (d daemon) watch(ctx context.Context, show func([]glance)) error {
+// watch calls show with everyone as they are now, after each change and whenever stirred, until ctx ends or the daemon goes.
+func (d daemon) watch(ctx context.Context, stirred chan struct{}, show func([]glance)) error {
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: patience}
 	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(d.url, "http")+"/ws/system", d.header())
 	if response != nil {
@@ -109,7 +109,7 @@ func (d daemon) watch(ctx context.Context, show func([]glance)) error {
 		return fmt.Errorf("%s lets no websocket through; allow them in the proxy in front of eternego", d.host())
 	}
 	defer func() { _ = conn.Close() }() // nothing was written
-	stirred, ended := make(chan struct{}, 1), make(chan error, 1)
+	ended := make(chan error, 1)
 	go func() { ended <- hear(conn, stirred) }()
 	for {
 		all, err := d.glance(ctx)

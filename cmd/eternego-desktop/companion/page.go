@@ -57,6 +57,7 @@ func (c *Companion) submit(ctx context.Context, r *http.Request) page {
 	field := r.PostFormValue
 	w := wish{Remote: field("where") == "remote", Address: field("address"), Token: field("token"), Shortcuts: field("shortcuts") != "", Login: field("login") != ""}
 	var done string
+	var saved bool
 	var err error
 	switch field("do") {
 	case Quit:
@@ -68,13 +69,14 @@ func (c *Companion) submit(ctx context.Context, r *http.Request) page {
 			done = fmt.Sprintf("That works: %s there. Save to use it.", living(all))
 		}
 	default:
-		if err = c.save(ctx, w); err == nil {
-			done, w = "Saved.", c.page().Wish
-		}
+		err = c.save(ctx, w)
+		saved = err == nil
 	}
 	p := c.page()
-	if p.Wish, p.Done = w, done; done != "Saved." {
-		p.Problem = err
+	if saved {
+		p.Done = "Saved."
+	} else {
+		p.Wish, p.Done, p.Problem = w, done, err
 	}
 	if w.Remote && unencrypted(w.Address) {
 		p.Note = "With http, the token and her words travel unencrypted. Use it only on a network that is private."

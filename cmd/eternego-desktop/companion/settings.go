@@ -91,7 +91,7 @@ func (w wish) try(ctx context.Context) (far daemon, all []glance, err error) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	reached := false
-	if err = far.watch(ctx, func(found []glance) { all, reached = found, true; done() }); reached {
+	if err = far.watch(ctx, make(chan struct{}, 1), func(found []glance) { all, reached = found, true; done() }); reached {
 		err = nil
 	}
 	return far, all, err
