@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"eternego/cycle/gate"
+	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/meanings"
@@ -32,7 +33,9 @@ type Body struct {
 
 	Lent   func(*home.Config) []*Tool // optional; the tools of her plugins, which no toolset limits
 	Skills *meanings.Library
-	Brief  bool // the process ends with her reply
+	Hooks  *hooks.Runner
+	Host   organs.Host // has the plugins' providers
+	Brief  bool        // the process ends with her reply
 }
 
 // Cycle is one persona's thinking. Its threads may take turns at the same time.

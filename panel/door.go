@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -16,7 +17,9 @@ import (
 
 	"eternego/home"
 	"eternego/panel/api"
+	"eternego/panel/mcpserver"
 	"eternego/panel/pages"
+	"eternego/persona"
 )
 
 const (
@@ -27,14 +30,14 @@ const (
 // door lets in the token, and browsers that have signed in. A session is signed
 // with the token, so it outlives a restart and ends when the token is replaced.
 type door struct {
-	root  home.Root
+	skin  func() home.Skin
 	token string
 	mu    sync.Mutex
 	codes map[string]time.Time // unused links, and when each expires
 }
 
-func newDoor(root home.Root, token string) *door {
-	return &door{root: root, token: token, codes: map[string]time.Time{}}
+func newDoor(skin func() home.Skin, token string) *door {
+	return &door{skin: skin, token: token, codes: map[string]time.Time{}}
 }
 
 // link returns a path that signs one browser in, once. The token itself is never put in a URL.
@@ -60,8 +63,13 @@ func (d *door) session(expires string) string {
 	return expires + "." + hex.EncodeToString(mac.Sum(nil))
 }
 
+func bearerOf(r *http.Request) (token string, ok bool) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return token, strings.EqualFold(scheme, "Bearer")
+}
+
 func (d *door) admits(r *http.Request) bool {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	if token, ok := bearerOf(r); ok {
 		return d.isToken(token)
 	}
 	cookie, err := r.Cookie(cookieName(r))
@@ -82,12 +90,38 @@ func (d *door) require(next http.Handler) http.Handler {
 			}
 			next.ServeHTTP(w, r)
 		case r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html"):
-			pages.SignIn(w, d.root, http.StatusUnauthorized, "")
+			pages.SignIn(w, d.skin(), http.StatusUnauthorized, "")
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			api.Refuse(w, http.StatusUnauthorized, "this needs eternego's token; send the content of the file named token in its root as `Authorization: Bearer TOKEN`")
 		}
 	})
+}
+
+// forClients is the way to the MCP server, and the only one that a key opens. Whoever comes
+// this way is AI, also with the token. A browser's session counts for nothing here.
+func (d *door) forClients(options Options) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var client *persona.Client
+		var err error
+		switch given, ok := bearerOf(r); {
+		case !ok:
+			err = errors.New("this needs a key; make one with `eternego key new NAME`, and send it as `Authorization: Bearer KEY`")
+		case d.isToken(given):
+			client = options.Roster.LocalClient()
+		default:
+			client, err = options.Roster.ClientWith(given)
+		}
+		switch {
+		case err != nil:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			api.Refuse(w, http.StatusUnauthorized, err.Error())
+		case !options.Roster.ServesClients():
+			api.Refuse(w, http.StatusNotFound, "there is no MCP server while AI is switched off for the whole board; switch it on in the board's settings")
+		default:
+			mcpserver.Serve(w, r, client, options.Version)
+		}
+	}
 }
 
 func (d *door) byLink(w http.ResponseWriter, r *http.Request) {
@@ -100,9 +134,9 @@ func (d *door) byLink(w http.ResponseWriter, r *http.Request) {
 	case time.Now().Before(expires) || d.admits(r):
 		d.welcome(w, r)
 	case code == "":
-		pages.SignIn(w, d.root, http.StatusOK, "")
+		pages.SignIn(w, d.skin(), http.StatusOK, "")
 	default:
-		pages.SignIn(w, d.root, http.StatusUnauthorized, "That link was used already or has expired.")
+		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That link was used already or has expired.")
 	}
 }
 
@@ -111,7 +145,7 @@ func (d *door) byToken(w http.ResponseWriter, r *http.Request) {
 	if d.isToken(r.PostFormValue("token")) {
 		d.welcome(w, r)
 	} else {
-		pages.SignIn(w, d.root, http.StatusUnauthorized, "That is not the token.")
+		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That is not the token.")
 	}
 }
 

@@ -7,10 +7,14 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+	"unicode"
 
 	"eternego/cycle"
+	"eternego/cycle/hooks"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/persona/channels"
@@ -24,6 +28,7 @@ type Persona struct {
 	log     *slog.Logger
 	events  broadcast
 	hub     *channels.Hub
+	hooks   *hooks.Runner
 	body    body
 	health  health
 	nudge   chan struct{} // her goroutine has something to look at
@@ -32,6 +37,7 @@ type Persona struct {
 	background background
 	marks      marks
 	gallery    mediaOrder
+	delegated  atomic.Int64 // tasks of other personas that she has under way
 
 	changing sync.Mutex // one change of lifecycle at a time; taken before mu
 	begun    bool       // guarded by changing
@@ -54,14 +60,15 @@ type run struct {
 
 func newPersona(roster *Roster, h *home.Home) *Persona {
 	p := &Persona{
-		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan},
+		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan, host: roster},
 		nudge: make(chan struct{}, 1), writing: make(chan struct{}, 1),
 		threads: map[string]*thread{life.Main: {name: life.Main, holders: 1}},
 	}
+	p.hooks = p.newHooks()
 	p.hub = p.newHub()
 	p.cycle = cycle.New(cycle.Body{
 		Home: h, Organ: p.body.organ, Tools: roster.tools, Net: roster.Net, Emit: p.emit, Halt: p.stopJobs, Log: p.log,
-		Skills: roster.skills, Brief: roster.Brief, Lent: p.lent,
+		Skills: roster.skills, Brief: roster.Brief, Hooks: p.hooks, Host: roster, Lent: p.lent,
 		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
 	})
 	_ = h.Files.Sweep() // now, before anything can be writing there; what stays only takes room
@@ -79,6 +86,14 @@ func (p *Persona) ID() string { return p.home.ID }
 func (p *Persona) Name() string {
 	config, _ := p.home.Config() // her status tells of a broken one
 	return cmp.Or(config.Name, p.ID())
+}
+
+// typed is how a command names her: by her id, if a shell might make something else of her name.
+func (p *Persona) typed() string {
+	if name := p.Name(); !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return name
+	}
+	return p.ID()
 }
 
 // Listen returns her events from now on, and what she has said so far of her next message in thread.
@@ -108,6 +123,9 @@ func (p *Persona) emit(event cycle.Event) {
 		p.expectLapse(event.Approval.Time)
 	case cycle.Status, cycle.Done:
 		p.roster.events.send(cycle.Event{Type: event.Type, Persona: event.Persona, Thread: event.Thread, Status: event.Status, Cause: event.Cause})
+	}
+	if event.Type == cycle.Status {
+		p.roster.board.Wake()
 	}
 	p.noteHealth(&event)
 	p.events.send(event)

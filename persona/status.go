@@ -97,12 +97,16 @@ func (p *Persona) Status() Status {
 	for _, name := range unknown {
 		note(fmt.Errorf("her toolset names %q, which is no tool; correct it in %s", name, p.home.Files.Path("config.json")))
 	}
-	if degraded := p.home.Recall.Degraded(cycle.Embedder(p.home, status.Config)); degraded != "" {
+	for _, name := range unknownBoardTools(&status.Config) {
+		note(fmt.Errorf("her board_tools names %q, which the board does not have; `eternego key tools` lists those that it has", name))
+	}
+	if degraded := p.home.Recall.Degraded(p.cycle.Embedder(status.Config)); degraded != "" {
 		status.Problems = append(status.Problems, degraded)
 	}
 	status.Problems = append(status.Problems, p.strains(&status.Config)...)
 	status.Problems = append(status.Problems, p.cycle.InstructionProblems()...)
 	status.Problems = append(status.Problems, p.pluginProblems(&status.Config)...)
+	status.Problems = append(status.Problems, p.partProblems()...)
 	status.KeyEnds = map[string]string{}
 	for name, slot := range status.Config.Organs() {
 		key, err := p.home.Secrets.Resolve(slot.APIKey)
@@ -122,6 +126,7 @@ func (p *Persona) Status() Status {
 func (p *Persona) announce() {
 	status := p.Brief()
 	p.emit(cycle.Event{Type: cycle.Status, Status: status.Status, Cause: status.Cause})
+	p.roster.board.Resume(p.ID()) // her person may have lifted her budget, or mended her Mind
 }
 
 // edited is called, and must not block, when someone has changed a file of hers.

@@ -9,6 +9,7 @@ import (
 
 	"eternego/home"
 	"eternego/panel/icon"
+	"eternego/persona"
 )
 
 // AppRoute serves what a browser fetches without a cookie to install the panel. None of it tells of any persona.
@@ -25,20 +26,20 @@ var icons = sync.OnceValue(func() map[string][]byte {
 })
 
 // App answers AppRoute.
-func App(root home.Root) http.HandlerFunc {
+func App(roster *persona.Roster) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var kind string
 		var data []byte
 		switch name := r.PathValue("file"); name {
 		case "manifest.json":
-			kind, data = "application/manifest+json", manifest(root.Skin())
+			kind, data = "application/manifest+json", manifest(roster.Skin())
 		case "away":
-			kind, data = "text/html; charset=utf-8", away(root)
+			kind, data = "text/html; charset=utf-8", away(roster)
 		case "away.js":
 			kind, data = "text/javascript; charset=utf-8", script("app-away.js")
 		case "worker.js":
 			// A browser renews a worker whose text has changed, and so the files that it keeps.
-			kept := sha256.Sum256(fmt.Append(nil, string(away(root)), string(style()), string(script("app-away.js"))))
+			kept := sha256.Sum256(fmt.Append(nil, string(away(roster)), string(style(roster.Skins())), string(script("app-away.js"))))
 			kind, data = "text/javascript; charset=utf-8", fmt.Appendf(script("app-worker.js"), "// %x\n", kept)
 			w.Header().Set("Service-Worker-Allowed", "/")
 		default:
@@ -58,8 +59,8 @@ func script(name string) []byte {
 	return data
 }
 
-func away(root home.Root) []byte {
-	return []byte(render("away", page{Title: "Away", Skin: root.Skin().Name}))
+func away(roster *persona.Roster) []byte {
+	return []byte(render("away", page{Title: "Away", Skin: roster.Skin().Name}))
 }
 
 func manifest(skin home.Skin) []byte {

@@ -150,7 +150,7 @@ func read(t *testing.T, response *http.Response, err error) string {
 func visit(t *testing.T, link string) string {
 	t.Helper()
 	jar, _ := cookiejar.New(nil)
-	response, err := (&http.Client{Jar: jar}).Get(link) //nolint:bodyclose // read does
+	response, err := (&http.Client{Jar: jar}).Get(link)
 	return read(t, response, err)
 }
 
@@ -168,7 +168,7 @@ func (s session) submit(want string, fields ...string) {
 	for pair := range slices.Chunk(fields, 2) {
 		form.Set(pair[0], pair[1])
 	}
-	response, err := http.PostForm(s.door.URL+"/settings", form) //nolint:bodyclose // read does
+	response, err := http.PostForm(s.door.URL+"/settings", form)
 	s.expect(read(s.T, response, err), want)
 }
 
@@ -300,7 +300,7 @@ func TestThereIsOneCompanionAndItsPageIsThePersonsAlone(t *testing.T) {
 	}
 
 	for _, command := range []string{Quick, Quit} {
-		if second, err := Start(t.Context(), Options{Root: s.machine.Root}, command); second != nil || err != nil {
+		if second, err := Start(t.Context(), Options{Root: s.Root}, command); second != nil || err != nil {
 			t.Fatalf("a second companion is %v (%v)", second, err)
 		}
 	}
