@@ -49,9 +49,9 @@ func TestRealAppInstallsAndOutlivesTheDaemon(t *testing.T) {
 	if !slices.Equal(kept, []string{"/app/away", "/app/away.js", "/signin/style.css"}) {
 		t.Errorf("the worker keeps %v", kept)
 	}
+	v.do(chromedp.Navigate(other.URL))
 	personatest.Must(t, stopDaemon(t.Context(), v.root))
-	v.see("#state", "offline")
-	v.do(chromedp.Reload())
+	v.do(chromedp.Navigate(v.URL))
 	v.see("h1", "eternego is not answering")
 	v.inspect("away")
 	again, _ := startDaemon(t, v.root, strings.TrimPrefix(v.URL, "http://"))

@@ -290,6 +290,8 @@ func TestRealDesktop(t *testing.T) {
 	settings.see(".notice", "Saved")
 	evaluate[string](settings, `document.documentElement.dataset.skin = ""`) // it follows the system, and inspect expects one
 	settings.inspect("connection")
+	d.run("xdotool", "key", "alt+F4")
+	d.await("!Connection settings", d.windows)
 	if kept := d.run("secret-tool", "lookup", "service", "eternego-desktop", "username", far.URL); kept != far.Token {
 		t.Errorf("the keyring has %q", kept)
 	}
