@@ -80,6 +80,7 @@ func Open(options Options) (*Roster, error) {
 	r.Plugins = plugins.Open(r.Root, r.Log, r.Token)
 	r.Plugins.Writer = r.writer
 	r.board = board.Open(r.Root.Folder, &crew{roster: r})
+	r.board.Log = r.Log
 	r.tools = append(r.tools, r.calendarTool(), tools.Background(keeper{r}), r.draftPersona(), r.draftTeam(), r.delegate())
 	r.tools = append(r.tools, r.boardTool())
 	r.openDashboards()
