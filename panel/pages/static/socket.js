@@ -2,6 +2,7 @@
 
 import { the } from "./common.js";
 import { showMarks } from "./marks.js";
+import { hearMarks } from "./notify.js";
 
 /**
  * @typedef {object} Frame
@@ -41,6 +42,7 @@ export function connect(path, hear, lost) {
       wait = 250;
       /** @type {Frame} */
       const frame = JSON.parse(data);
+      if (frame.type === "roster") hearMarks(frame);
       if (frame.type === "roster") showMarks(frame);
       else if (frame.type.startsWith("board")) stir(frame);
       else hear(frame);
