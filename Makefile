@@ -1,7 +1,12 @@
 export CGO_ENABLED ?= 0
 
 GO   ?= go
-LINT := $(GO) tool -modfile=tools.mod golangci-lint
+LINT := "$$($(GO) tool -C '$(CURDIR)' -n -modfile=tools.mod golangci-lint)"
+
+# The desktop companion is a module of its own. On macOS its tray needs cgo, so checks leave that out.
+DESKTOP       := cmd/eternego-desktop
+DESKTOP_PARTS := $(if $(filter Darwin,$(shell uname)),./companion ./system,./...)
+TESTS         := -timeout 40m $(if $(filter undefined,$(origin TESTFLAGS)),-short,$(TESTFLAGS))
 
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The same for cross, dist and check-dist, so that they compile nothing twice.
@@ -35,13 +40,17 @@ check: lint test
 
 fix:
 	$(LINT) run --fix
+	cd $(DESKTOP) && $(LINT) run --fix $(DESKTOP_PARTS)
 
 lint:
 	$(GO) vet -tags real ./...
 	$(LINT) run
+	$(GO) vet -C $(DESKTOP) $(DESKTOP_PARTS)
+	cd $(DESKTOP) && $(LINT) run $(DESKTOP_PARTS)
 
 test:
-	$(GO) test -timeout 40m $(if $(filter undefined,$(origin TESTFLAGS)),-short,$(TESTFLAGS)) ./...
+	$(GO) test $(TESTS) ./...
+	$(GO) test -C $(DESKTOP) $(TESTS) $(DESKTOP_PARTS)
 
 # The panel in Chromium, and the providers and the main job on real model servers. It fetches what is missing into .tools/.
 check-real: build
@@ -56,6 +65,8 @@ cross:
 	$(if $(filter darwin/arm64,$(TARGETS)),$(RELEASE) GOOS=darwin GOARCH=arm64 $(GO) vet ./...)
 	$(if $(filter windows/amd64,$(TARGETS)),$(RELEASE) GOOS=windows GOARCH=amd64 $(GO) vet ./...)
 	$(if $(filter linux/arm64,$(TARGETS)),$(RELEASE) GOOS=linux GOARCH=arm64 $(GO) vet ./cycle/sandbox)
+	$(if $(filter darwin/arm64,$(TARGETS)),$(RELEASE) GOOS=darwin GOARCH=arm64 $(GO) vet -C $(DESKTOP) ./companion ./system)
+	$(if $(filter windows/amd64,$(TARGETS)),$(RELEASE) GOOS=windows GOARCH=amd64 $(GO) vet -C $(DESKTOP) ./...)
 
 # Archives, packages and checksums, in bin/dist. TARGETS=linux/amd64 makes fewer.
 dist: cross

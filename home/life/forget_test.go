@@ -40,7 +40,7 @@ func TestForgetKnowsEveryDetailAndKeepsCallsWhole(t *testing.T) {
 	m := life.Message{Thread: "cli:zq4821", Seq: 1, Role: life.Assistant, Origin: life.FromPersona, Text: "zq4821"}
 	detail := reflect.ValueOf(&m.Detail).Elem()
 	for i := range detail.NumField() {
-		chosenByEternego := slices.Contains([]string{"Model", "Outcome", "Shape"}, detail.Type().Field(i).Name)
+		chosenByEternego := slices.Contains([]string{"Model", "Outcome", "Shape", "Claimed"}, detail.Type().Field(i).Name)
 		if detail.Field(i).Kind() == reflect.String && !chosenByEternego {
 			detail.Field(i).SetString("zq4821")
 		}
