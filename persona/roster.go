@@ -167,6 +167,7 @@ func (r *Roster) Delete(p *Persona) error {
 	if r.byID(p.ID()) != p {
 		return refuse(ErrNotFound, "she is gone already")
 	}
+	defer r.events.send(cycle.Event{Type: Deleted, Persona: p.ID()})
 	defer r.revokeDelegation(p.Name())
 	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
