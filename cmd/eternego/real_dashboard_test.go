@@ -281,6 +281,12 @@ func TestRealImportAndCSV(t *testing.T) {
 	if want := "\uFEFF\"id\",\"name\",\"note\"\r\n\"'9007199254740993\",\"'=Zoë\",\r\n"; string(saved) != want {
 		t.Errorf("the download is %q", saved)
 	}
+	v.click("#panel-1 summary")
+	v.click("#panel-1 [data-edit]")
+	v.click("[data-try]")
+	if shown := v.see("#trial", "=Zoë"); !strings.Contains(shown, "9007199254740993") {
+		t.Errorf("the trial shows %s", shown)
+	}
 }
 
 func TestRealSpreadsheetKeepsTextAsText(t *testing.T) {

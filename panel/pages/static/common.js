@@ -32,10 +32,18 @@ export async function call(path, body, method) {
   const response = await fetch(path, request).catch(() => {
     throw new Error("eternego does not answer; start it with `eternego launch` and try again");
   });
-  const answer = await response.json();
+  const answer = JSON.parse(await response.text(), exact);
   if (!response.ok) throw new Error(answer.detail);
   return answer;
 }
+
+/**
+ * Keeps as text a whole number that a script would round.
+ * @param {string} _
+ * @param {unknown} value
+ * @param {{source?: string}} [read]
+ */
+const exact = (_, value, read) => (Number.isInteger(value) && !Number.isSafeInteger(value) ? read?.source ?? value : value);
 
 /**
  * Shows one of the API's sentences, with what is between backticks as code.
