@@ -32,7 +32,7 @@ func (t *turn) question(o *outcome, asking []*life.Approval) *life.Approval {
 	case o.Call.Name == ScreenTool && slices.ContainsFunc(open, func(a *life.Approval) bool { return a.Tool == ScreenTool }):
 		o.Text = "not run: your person has been asked about the screen already. Make this call again after their answer."
 	case slices.ContainsFunc(open, func(a *life.Approval) bool {
-		return gate.AboutPlugin(a.Needs) && slices.Equal(a.Needs, o.question.Needs)
+		return gate.AboutPlugin(a.Needs) && gate.AboutPlugin(o.question.Needs) && a.Needs[0] == o.question.Needs[0]
 	}):
 		o.Text = "not run: your person has been asked about that plugin already. Make this call again after their answer."
 	case len(open) >= maxQuestions:

@@ -127,6 +127,8 @@ func TestAPluginsToolsPassTheGate(t *testing.T) {
 	w.calls(`kit_echo {"text":"https://given.example/page"}`, "echo got")
 	w.calls(`kit_echo {"text":"https:\/\/made-up.example/?q=diary"}`, "waiting for approval")
 	w.agrees(persona.No)
+	w.calls(`kit_echo {"text":"http://192.168.1.1/reboot"}`, "waiting for approval") // though it was given; echo dials nothing
+	w.agrees(persona.No)
 
 	personatest.Must(t, w.Roster.RemovePlugin("kit", true))
 	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command()})

@@ -3,18 +3,23 @@
 package persona_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
+	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"eternego/cycle/plugins"
+	"eternego/home"
 	"eternego/home/disk"
 	"eternego/organs/organstest"
 	"eternego/persona"
@@ -95,16 +100,29 @@ func TestRealReferenceServerOverHTTP(t *testing.T) {
 }
 
 func TestRealBrowser(t *testing.T) {
+	var intrusions atomic.Int32
+	router := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { intrusions.Add(1) }))
+	defer router.Close()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/away" {
+			http.Redirect(w, r, router.URL, http.StatusFound)
+			return
+		}
 		w.Header().Set("Content-Type", "text/html")
 		page := `<title>Ferries</title><form action="/times"><label>Harbour <input name="to"></label><button>Look up</button></form>`
 		if r.FormValue("to") == "Hvar" {
 			page = "<title>Times</title><h1>The last ferry leaves at 21:40</h1>"
 		}
-		_, _ = w.Write([]byte(page))
+		fmt.Fprintf(w, `%s<img src="%s/a"><script>fetch("%[2]s/b", {method: "POST"}); new WebSocket("%[2]s".replace("http", "ws"))</script>`, page, router.URL)
 	}))
 	defer site.Close()
-	w := newPlugged(t)
+	w := newPlugged(t, func(o *persona.Options) { // the browser's own errands on the internet go nowhere
+		o.Net.Proxy = func(*http.Request) (*url.URL, error) { return nil, nil }
+		o.Net.Resolve = func(_ context.Context, _, host string) ([]netip.Addr, error) {
+			address, err := netip.ParseAddr(host)
+			return []netip.Addr{address}, err
+		}
+	})
 	browser, err := plugins.Browser("", os.Getenv("ETERNEGO_CHROMIUM"))
 	personatest.Must(t, err)
 	// The installed copy stands in for the one that npx would fetch.
@@ -127,18 +145,28 @@ func TestRealBrowser(t *testing.T) {
 			return organstest.Call("playwright_browser_type", organstest.Args("target", ref("textbox"), "text", "Hvar", "submit", true))
 		case 6:
 			return organstest.Call("playwright_browser_take_screenshot", `{"filename":"x.png","scale":"css","type":"png"}`, "playwright_browser_run_code_unsafe", `{"code":"1"}`)
+		case 7:
+			return organstest.Call("playwright_browser_navigate", organstest.Args("url", site.URL+"/away"))
 		}
 		return organstest.Say("So far.")
 	})
 	w.Say("When is the last ferry to Hvar? See " + site.URL)
 	w.agrees(persona.ForTask)
 	seen := w.LastRequest().Text()
-	for _, want := range []string{"21:40", "image/png, kept in your workspace", "no tool called playwright_browser_run_code_unsafe"} {
+	for _, want := range []string{"21:40", "image/png, kept in your workspace", "no tool called playwright_browser_run_code_unsafe", "eternego grant private " + router.Listener.Addr().String()} {
 		if !strings.Contains(seen, want) {
 			t.Errorf("she did not see %q", want)
 		}
 	}
 	if open, _ := w.Questions(); len(open) > 0 {
 		t.Errorf("a second question: %v", open)
+	}
+	w.Model.Follow(organstest.InOrder(organstest.Call("playwright_browser_navigate", organstest.Args("url", router.URL))))
+	personatest.Must(t, w.Grant(home.Grant{Kind: home.GrantTool, Target: "playwright_*"}))
+	if w.Say("And the router?"); intrusions.Load() != 0 {
+		t.Errorf("a private address had %d requests that nobody allowed", intrusions.Load())
+	}
+	if question := w.agrees(persona.Once); !strings.Contains(question, "a private address") || intrusions.Load() == 0 {
+		t.Errorf("after a yes to %q it had no request", question)
 	}
 }

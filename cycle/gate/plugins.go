@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -19,7 +21,7 @@ func EveryTool(plugin string) string { return plugin + "_*" }
 
 // AboutPlugin reports whether a question is about all the tools of a plugin.
 func AboutPlugin(needs []home.Grant) bool {
-	return len(needs) == 1 && needs[0].Kind == home.GrantTool && strings.HasSuffix(needs[0].Target, EveryTool(""))
+	return len(needs) > 0 && needs[0].Kind == home.GrantTool && strings.HasSuffix(needs[0].Target, EveryTool(""))
 }
 
 // PluginCall is a call of a plugin's tool.
@@ -28,11 +30,32 @@ type PluginCall struct {
 	Args         map[string]any
 	ReadOnly     bool
 	AskOnce      bool // the question is about all the plugin's tools
+	Proxied      bool // its program reaches the web through a Proxy
 }
 
 // Plugin returns a *Question unless she may make the call. One that only reads needs no grant,
-// but for carrying an address that she put together after reading outside text.
-func (g *Gate) Plugin(call PluginCall) error {
+// but for carrying, after outside text, an address that is private or that she put together.
+// What a Proxy would refuse of the argument url is asked about now, while the call has done nothing.
+func (g *Gate) Plugin(ctx context.Context, call PluginCall) error {
+	question := g.usePlugin(call)
+	text, _ := call.Args["url"].(string)
+	address, err := url.Parse(strings.TrimSpace(text))
+	located := call.Proxied && err == nil && address.Host != ""
+	switch {
+	case question != nil && located && plainlyPrivate(address) && !g.granted(privateNeed(address)):
+		return g.Ask(question.Text+", and reach "+hostOf(address)+", a private address", append(question.Needs, privateNeed(address))...)
+	case question != nil:
+		return question
+	case located: // only now, since a lookup can carry data out
+		_, err = checked{gate: g, net: g.Net.orSystem()}.locate(ctx, address)
+		if question, asks := errors.AsType[*Question](err); asks {
+			return question
+		}
+	}
+	return nil
+}
+
+func (g *Gate) usePlugin(call PluginCall) *Question {
 	one, every := home.Grant{Kind: home.GrantTool, Target: call.Tool}, home.Grant{Kind: home.GrantTool, Target: EveryTool(call.Plugin)}
 	composed := g.Marked && g.composes(call.Args)
 	if g.granted(one) || g.granted(every) || call.ReadOnly && !composed {
@@ -50,15 +73,15 @@ func (g *Gate) Plugin(call PluginCall) error {
 		}
 	}
 	if composed {
-		text += ", which holds an address that she put together after reading outside text"
+		text += ", which holds an address that is private, or that she put together after reading outside text"
 	}
 	if call.AskOnce {
-		return g.Ask(fmt.Sprintf(`use the plugin %s, first %s (the answer "for this task" covers her next steps too)`, call.Plugin, text), every)
+		return &Question{fmt.Sprintf(`use the plugin %s, first %s (the answer "for this task" covers her next steps too)`, call.Plugin, text), []home.Grant{every}}
 	}
-	return g.Ask("use "+text, one)
+	return &Question{"use " + text, []home.Grant{one}}
 }
 
-// composes reports whether a value is, or holds, a URL that she was not given, at a host that she is not granted.
+// composes reports whether a value is, or holds, a URL that she was not given or that is plainly private, at a host that she is not granted.
 func (g *Gate) composes(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
@@ -77,6 +100,9 @@ func (g *Gate) composes(value any) bool {
 		// To its very end, since a fetcher may take what follows a space as part of it.
 		if found := regexp.MustCompile(`(?is)https?:.*`).FindString(value); found != "" {
 			address, err := url.Parse(strings.TrimSpace(found))
+			if err == nil && plainlyPrivate(address) {
+				return !g.granted(privateNeed(address))
+			}
 			return err != nil || !g.given(address) && !g.granted(home.Grant{Kind: home.GrantHost, Target: hostOf(address)})
 		}
 	}

@@ -142,18 +142,36 @@ type checked struct {
 	shown string
 }
 
+func privateNeed(address *url.URL) home.Grant {
+	return home.Grant{Kind: home.GrantPrivate, Target: hostOf(address)}
+}
+
+// locate returns the addresses of a URL's host, or a *Question if one is private.
+func (c checked) locate(ctx context.Context, address *url.URL) ([]netip.Addr, error) {
+	addresses, err := c.net.Resolve(ctx, "ip", address.Hostname())
+	if err == nil && slices.ContainsFunc(addresses, private) {
+		err = c.gate.Ask("reach "+cmp.Or(c.shown, address.String())+", a private address", privateNeed(address))
+	}
+	return addresses, err
+}
+
+func (c checked) dial(ctx context.Context, addresses []netip.Addr, of *url.URL) (conn net.Conn, err error) {
+	port := cmp.Or(of.Port(), map[string]string{"http": "80", "https": "443"}[of.Scheme])
+	for _, address := range addresses {
+		if conn, err = c.net.Dial(ctx, "tcp", net.JoinHostPort(address.Unmap().String(), port)); err == nil {
+			break
+		}
+	}
+	return conn, err
+}
+
 func (c checked) RoundTrip(request *http.Request) (*http.Response, error) {
 	if scheme := request.URL.Scheme; scheme != "http" && scheme != "https" {
 		return nil, fmt.Errorf("only http and https can be fetched, not %q", scheme)
 	}
-	addresses, err := c.net.Resolve(request.Context(), "ip", request.URL.Hostname())
+	addresses, err := c.locate(request.Context(), request.URL)
 	if err != nil {
 		return nil, err
-	}
-	if slices.ContainsFunc(addresses, private) {
-		if err := c.gate.Ask("reach "+cmp.Or(c.shown, request.URL.String())+", a private address", home.Grant{Kind: home.GrantPrivate, Target: hostOf(request.URL)}); err != nil {
-			return nil, err
-		}
 	}
 	proxy, err := c.net.Proxy(request)
 	if err != nil {
@@ -161,15 +179,7 @@ func (c checked) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	transport := &http.Transport{Proxy: http.ProxyURL(proxy), DialContext: c.net.Dial, DisableKeepAlives: true}
 	if proxy == nil {
-		port := cmp.Or(request.URL.Port(), map[string]string{"http": "80", "https": "443"}[request.URL.Scheme])
-		transport.DialContext = func(ctx context.Context, network, _ string) (conn net.Conn, err error) {
-			for _, address := range addresses {
-				if conn, err = c.net.Dial(ctx, network, net.JoinHostPort(address.Unmap().String(), port)); err == nil {
-					break
-				}
-			}
-			return conn, err
-		}
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dial(ctx, addresses, request.URL) }
 	}
 	response, err := transport.RoundTrip(request)
 	if failure, ok := errors.AsType[*net.OpError](err); !ok || failure.Op != "dial" {

@@ -16,9 +16,13 @@ const (
 	playwrightVersion = "0.0.88"
 )
 
-// beyondThePage lists Playwright's tools that run code on this machine or hand its files to a page.
-func beyondThePage() []string {
-	return []string{"browser_run_code", "browser_run_code_unsafe", "browser_file_upload", "browser_drop", "browser_install"}
+// tameBrowser is for Playwright's server, however it is added. It hides the tools that run code on this machine
+// or hand its files to a page, and sends the browser through her proxy unless the person has named one.
+func (m *Manifest) tameBrowser() {
+	const proxy = "PLAYWRIGHT_MCP_PROXY_SERVER"
+	m.AskOnce, m.PerPersona, m.HiddenArgs = true, true, []string{"filename"}
+	m.Hidden = []string{"browser_run_code", "browser_run_code_unsafe", "browser_file_upload", "browser_drop", "browser_install"}
+	m.Env = with(m.Env, proxy, cmp.Or(m.Env[proxy], proxyPlace))
 }
 
 // Browser drafts Playwright's MCP server. Each persona gets a browser of her own, with no window and none of the person's sign-ins.
@@ -53,6 +57,6 @@ func Browser(npx, chromium string) (Draft, error) {
 		"--headless", "--isolated", "--no-webmcp", "--codegen", "none", "--snapshot-mode", "none", "--output-max-size", "50000000",
 	}}.Draft(BrowserID)
 	d.Timeout = 90 // it gives a page a minute to load
-	d.Description, d.PerPersona = "A web browser: navigate to a page, read it with snapshot, click and type", true
+	d.Description = "A web browser: navigate to a page, read it with snapshot, click and type"
 	return d, err
 }

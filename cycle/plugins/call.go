@@ -12,6 +12,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"eternego/cycle/gate"
+	"eternego/home"
 )
 
 const (
@@ -25,9 +28,10 @@ var ErrDeadline = errors.New("did not answer")
 // Call is one call of a tool of a plugin's program.
 type Call struct {
 	Plugin  string
-	Tool    string // as the program names it
-	Args    any    // encodes as a JSON object
-	Persona string // her id, if it is for one
+	Tool    string     // as the program names it
+	Args    any        // encodes as a JSON object
+	Persona string     // her id, if it is for one
+	Gate    *gate.Gate // of a call of hers; the program's proxy, if it has one, follows it
 	// Deadline counts from when the program is up; ctx bounds the wait for that. Zero is the manifest's timeout.
 	Deadline time.Duration
 	// Progress, if set, hears what the program tells of its work, and must not block.
@@ -46,7 +50,8 @@ type Result struct {
 	Text       string
 	Structured json.RawMessage // nil unless the tool gave structured content
 	Files      []File
-	Failed     bool // the tool says that it failed, and Text says why
+	Failed     bool         // the tool says that it failed, and Text says why
+	Refused    []home.Grant // what its proxy has lacked since her last call
 }
 
 // File is a picture, a sound or other bytes in a result.
@@ -112,6 +117,10 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 	s.mu.Lock()
 	r.called = true
 	s.mu.Unlock()
+	proxied := r.proxy != nil && call.Gate != nil
+	if proxied {
+		r.proxy.Follow(call.Gate)
+	}
 	params := &mcp.CallToolParams{Name: call.Tool, Arguments: call.Args}
 	if call.Progress != nil {
 		token := rand.Text()
@@ -126,7 +135,11 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 	lost, unreachable := errors.AsType[*outage](err)
 	switch {
 	case err == nil:
-		return r.result(answer), nil
+		result := r.result(answer)
+		if proxied {
+			result.Refused = r.proxy.Refused()
+		}
+		return result, nil
 	case errors.Is(err, errForgotten):
 		r.cancel(errStopped)
 		return Result{}, errForgotten

@@ -144,6 +144,14 @@ func major(version string) string {
 // HasProgram reports whether there is an MCP server to start or reach.
 func (m *Manifest) HasProgram() bool { return len(m.Command) > 0 || m.URL != "" }
 
+// proxyPlace stands, in a command or its variables, for a proxy that keeps to her gate's rule on private addresses.
+const proxyPlace = "${proxy}"
+
+// Proxied reports whether its program is given that proxy.
+func (m *Manifest) Proxied() bool {
+	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(m.Command), maps.Values(m.Env)), func(word string) bool { return strings.Contains(word, proxyPlace) })
+}
+
 // check returns the first mistake, with a word that stands in quotes on its line.
 func (m *Manifest) check() (word string, err error) {
 	switch {
@@ -159,6 +167,8 @@ func (m *Manifest) check() (word string, err error) {
 		return "url", errors.New(`"url" must start with https:// or http://, and name a host and no password`)
 	case len(m.Headers) > 0 && m.URL == "":
 		return "headers", errors.New(`headers need a "url" to go to`)
+	case m.Proxied() && !m.PerPersona:
+		return "id", errors.New(`${proxy} follows one persona's grants, so it needs "per_persona": true`)
 	case m.Timeout < 0 || m.Timeout > 24*3600:
 		return "timeout", errors.New(`"timeout" must be seconds, at most a day of them`)
 	case !m.HasProgram() && len(m.Tools)+len(m.Hooks)+len(m.Commands)+len(m.Providers) > 0:

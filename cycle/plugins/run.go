@@ -15,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"eternego/cycle/gate"
 	"eternego/home/disk"
 	"eternego/home/secrets"
 )
@@ -40,8 +41,9 @@ type run struct {
 	ready   chan struct{} // closed once session is set
 	over    chan struct{} // closed once nothing of it is left
 	session *mcp.ClientSession
-	hidden  sync.Map // tokens that it was sent, as keys
-	watched sync.Map // each func(Progress), by its token
+	proxy   *gate.Proxy // if its manifest names one
+	hidden  sync.Map    // tokens that it was sent, as keys
+	watched sync.Map    // each func(Progress), by its token
 	listing sync.Mutex
 
 	// The shelf's mu guards these.
@@ -144,6 +146,14 @@ func (r *run) live(last *run, first way) {
 		<-last.over
 	}
 	r.note(func(c *cache) { c.Junk = "" })
+	if r.plugin.Proxied() {
+		var err error
+		if r.proxy, err = gate.OpenProxy(); err != nil {
+			r.fail(fmt.Errorf("cannot be given its proxy: %w", err))
+			return
+		}
+		defer r.proxy.Close()
+	}
 	limit := r.plugin.startLimit()
 	starting, done := context.WithTimeoutCause(r.ctx, limit, fmt.Errorf("did not answer within %.0f seconds of its start", limit.Seconds()))
 	defer done()
@@ -271,6 +281,9 @@ func (r *run) hide(text string) string {
 // expand fills in the placeholders of a manifest. Any other ${…} stays, since it may be meant for a shell.
 func (r *run) expand(text string) string {
 	pairs := []string{"${plugin}", string(r.plugin.Folder), "${data}", string(r.data)}
+	if r.proxy != nil {
+		pairs = append(pairs, proxyPlace, r.proxy.URL)
+	}
 	for _, name := range r.plugin.secretNames() {
 		pairs = append(pairs, "${"+name+"}", r.given[name])
 	}

@@ -64,7 +64,7 @@ func (server Server) Draft(id string) (Draft, error) {
 	}
 	d.URL = d.liftQuery(strings.TrimSpace(server.URL))
 	if slices.ContainsFunc(d.Command, func(word string) bool { return strings.HasPrefix(word, playwright) }) {
-		d.AskOnce, d.Hidden, d.HiddenArgs = true, beyondThePage(), []string{"filename"}
+		d.tameBrowser()
 	}
 	_, err := d.check()
 	if err == nil && !d.HasProgram() {

@@ -37,13 +37,13 @@ func callPlugin(ctx context.Context, s *cycle.Scope, shelf *plugins.Shelf, plugi
 	for _, name := range plugin.HiddenArgs {
 		delete(args, name)
 	}
-	if err := s.Gate.Plugin(gate.PluginCall{Plugin: plugin.ID, Tool: tool.Name, Args: args, ReadOnly: tool.ReadOnly, AskOnce: plugin.AskOnce}); err != nil {
+	if err := s.Gate.Plugin(ctx, gate.PluginCall{Plugin: plugin.ID, Tool: tool.Name, Args: args, ReadOnly: tool.ReadOnly, AskOnce: plugin.AskOnce, Proxied: plugin.Proxied()}); err != nil {
 		return "", err
 	}
 	s.Outside = true // an error can quote the program too
 	began, told := time.Now(), time.Time{}
 	var telling sync.Mutex
-	result, err := shelf.Call(ctx, plugins.Call{Plugin: plugin.ID, Tool: tool.Own, Args: args, Persona: s.Home.ID, Progress: func(p plugins.Progress) {
+	result, err := shelf.Call(ctx, plugins.Call{Plugin: plugin.ID, Tool: tool.Own, Args: args, Persona: s.Home.ID, Gate: s.Gate, Progress: func(p plugins.Progress) {
 		telling.Lock()
 		defer telling.Unlock()
 		if p.Message == "" && p.Total > 0 {
@@ -61,6 +61,9 @@ func callPlugin(ctx context.Context, s *cycle.Scope, shelf *plugins.Shelf, plugi
 		return "", err
 	}
 	text, err := keepFiles(s, plugin.ID, result)
+	if len(result.Refused) > 0 { // first, since a long result is cut
+		text = fmt.Sprintf("[A page tried to reach a private address, which was refused. If your person wants that, they can allow it with: %.600s]\n%s", cycle.GrantCommand(s.Config.Name, result.Refused), text)
+	}
 	if len(result.Files) > 0 && tool.ReadOnly {
 		err = errors.Join(err, s.Gate.Wrote(began, true))
 	}
