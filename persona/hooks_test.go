@@ -127,6 +127,25 @@ func TestAGuardThatDoesNotAgreeStopsTheCall(t *testing.T) {
 	wantOut(t, hookProblems(w), "guard")
 }
 
+func TestAGuardThatIsMissingStopsHerCalls(t *testing.T) {
+	t.Parallel()
+	w := personatest.New(t, agreeable)
+	writes := func() string { return result(w, "write_file", "path", "a.txt", "content", "x") }
+	hookAt(w, "ears", hooks.AfterToolCall, plug.Answer(""))
+	guard := hookAt(w, "guard", hooks.BeforeToolCall, plug.Answer(""))
+	for _, lost := range []string{"plugins/.accepted", "plugins"} { // the second as after a restore
+		w.Reopen(func() { must(t, w.Roster.Root.Remove(lost)) })
+		wantIn(t, hookProblems(w), "none of her tools runs while the plugin guard")
+		wantIn(t, writes(), "not run", "plugin guard", "missing or not accepted")
+		want(t, "it ran", exists(w.Home.Workspace.Path("a.txt")), false)
+	}
+	guard.Save()
+	wantOut(t, writes(), "error")
+	must(t, w.Roster.Root.Remove("plugins"))
+	must(t, w.AllowPlugin("guard", false))
+	wantOut(t, writes(), "error")
+}
+
 func TestAGuardStandsOnEveryRoad(t *testing.T) {
 	t.Parallel()
 	w := personatest.New(t, agreeable)

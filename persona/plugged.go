@@ -52,6 +52,9 @@ func (p *Persona) newHooks() *hooks.Runner {
 }
 
 func (p *Persona) hooksAt(point string) (all []hooks.Hook) {
+	if point == hooks.BeforeToolCall {
+		all = p.absentGuards()
+	}
 	for _, plugin := range p.allowed() {
 		hook, has := plugin.HookAt(point)
 		if !has {

@@ -215,6 +215,7 @@ func (p *Persona) AllowPlugin(id string, allow bool) error {
 			return invalid(err)
 		}
 	}
+	defer p.absentGuards() // so that her next diary knows of it
 	if has == allow {
 		return nil
 	}
@@ -262,6 +263,9 @@ func (p *Persona) pluginProblems(config *home.Config) (problems []string) {
 		} else {
 			problems = append(problems, fmt.Sprintf("she is allowed the plugin %.40s, which is not here; add it, or run `eternego plugin deny %.40[1]s`", id))
 		}
+	}
+	for _, guard := range p.absentGuards() {
+		problems = append(problems, fmt.Sprintf("none of her tools runs while the plugin %s, which guards her calls, is not in force; add or accept it, or run `eternego plugin deny %[1]s`", guard.Plugin))
 	}
 	for _, offer := range p.roster.offers(hers) {
 		problems = append(problems, p.roster.Plugins.Report(offer).Problems...)
