@@ -14,11 +14,14 @@ import (
 const (
 	catalogueSize = 600 // bytes of her prompt for all her plugins
 	foundInFull   = 3
-	foundInBrief  = 12
+	foundInBrief  = 9
+	namesSize     = 2000 // bytes for the names of a plugin's other tools
+
+	destroying = "delete remove erase drop cancel"
 
 	// alike has words that tools and people use for one thing, a group on each line.
 	alike = `create add new make open
-delete remove erase drop cancel
+` + destroying + `
 get read fetch show view retrieve see check
 list show all what
 search find query look lookup
@@ -69,7 +72,7 @@ func catalogue(tools []*Tool) string {
 func findTools(tools []*Tool, words string) (found []*Tool) {
 	humps := regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	terms := func(text string) []string {
-		return recall.Stems(strings.NewReplacer("_", " ", "-", " ", ".", " ").Replace(text))
+		return recall.Stems(strings.NewReplacer("_", " ", "-", " ", ".", " ").Replace(humps.ReplaceAllString(text, "$1 $2")))
 	}
 	type candidate struct {
 		tool        *Tool
@@ -79,7 +82,7 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 	length := 1.0
 	for _, tool := range tools {
 		if tool.Hint != "" || tool.Lender != nil {
-			c := candidate{tool, terms(humps.ReplaceAllString(tool.Name, "$1 $2")), terms(head(tool.Description, 600))}
+			c := candidate{tool, terms(tool.Name), terms(head(tool.Description, 600))}
 			all, length = append(all, c), length+float64(len(c.about))
 		}
 	}
@@ -103,7 +106,8 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 	}
 	filler := terms("a an the my me i to of in on for from with and or is are it this that tool")
 	scores := map[*Tool]float64{}
-	for _, term := range slices.Compact(slices.Sorted(slices.Values(terms(head(words, 300))))) {
+	asked := terms(head(words, 300) + " " + strings.ToLower(head(words, 300))) // GitHub is one word too
+	for _, term := range slices.Compact(slices.Sorted(slices.Values(asked))) {
 		if slices.Contains(filler, term) {
 			continue
 		}
@@ -119,8 +123,14 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 			scores[all[at].tool] += weight
 		}
 	}
+	destroys := func(some []string) bool {
+		return slices.ContainsFunc(terms(destroying), func(term string) bool { return slices.Contains(some, term) })
+	}
 	for _, c := range all {
 		if scores[c.tool] > 0 {
+			if destroys(c.name) && !destroys(asked) { // a small model takes the first
+				scores[c.tool] /= 2
+			}
 			found = append(found, c.tool)
 		}
 	}
@@ -137,15 +147,29 @@ func count(terms []string, term string) (times float64) {
 	return times
 }
 
-// manuals gives her the first few of some tools in full, and the next by name.
-func manuals(tools []*Tool) string {
-	var lines []string
-	for i, tool := range tools[:min(len(tools), foundInFull+foundInBrief)] {
+// manuals gives her the first few of what was found in full, and the next in brief. The other
+// tools of the likeliest plugin follow by name, since she knows synonyms that no search does.
+func manuals(found, all []*Tool) string {
+	var lines, others []string
+	found = found[:min(len(found), foundInFull+foundInBrief)]
+	for i, tool := range found {
 		if i < foundInFull && len(tool.schema())+len(tool.Description) < 2500 {
 			lines = append(lines, tool.manual())
 		} else {
 			lines = append(lines, tool.Name+": "+shortened(tool.Description, 90))
 		}
+	}
+	at := slices.IndexFunc(found, isLent)
+	for _, tool := range all {
+		if at >= 0 && tool.Lender == found[at].Lender && !slices.Contains(found, tool) {
+			others = append(others, tool.Name)
+		}
+	}
+	if len(others) > 0 {
+		lines = append(lines, "Also of "+found[at].Lender.Name+": "+shortened(strings.Join(others, ", "), namesSize))
+	}
+	if slices.ContainsFunc(all, isLent) {
+		lines = append(lines, "If none fits, search for the name of a plugin to see its tools.")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -76,9 +76,9 @@ func (t *turn) describe(scope *Scope, args json.RawMessage) (string, error) {
 	}
 	switch scope.Outside = slices.ContainsFunc(found, isLent); {
 	case len(found) > 0 && use.Search+use.Query == "":
-		return "None has that name. The nearest:\n" + manuals(found), nil
+		return "None has that name. The nearest:\n" + manuals(found, t.tools), nil
 	case len(found) > 0:
-		return manuals(found), nil
+		return manuals(found, t.tools), nil
 	case use.Name == "":
 		return "", errors.New("no tool fits; search with other words, or with the name of a plugin")
 	}

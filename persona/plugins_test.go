@@ -339,6 +339,7 @@ func TestSheFindsOneToolAmongThreeHundred(t *testing.T) {
 		"more replicas": "kube_scale_deployment", "switch the lights off": "house_turn_off_light", "thermostat": "house_set_temperature",
 		"add milk to the shopping list": "house_create_shopping_item", "what song is this": "spotify_now_playing", "play some music": "spotify_play",
 		"restaurants nearby": "maps_search_places", "route by bicycle": "maps_directions", "list_invoices": "stripe_list_invoices",
+		"getFreeBusy": "gcal_getFreeBusy", "GitHub commits": "github_list_commits",
 	}, 0
 	for words, tool := range wanted {
 		if w.finds(words, tool) {
@@ -349,6 +350,12 @@ func TestSheFindsOneToolAmongThreeHundred(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d searches have the right tool first", first, len(wanted))
+	for words, tool := range map[string]string{"stop the music": "spotify_pause", "turn up heating": "house_set_temperature", "unpaid invoices": "stripe_list_invoices", "maps": "maps_elevation"} {
+		found := w.calls("use_tool "+organstest.Args("search", words), tool)
+		if best, _, _ := strings.Cut(found, ":"); strings.Contains(best, "delete") {
+			t.Errorf("%q finds %s first", words, best)
+		}
+	}
 	w.calls(`use_tool {"name":"maps_geocode","args":{"id":"1"}}`, "geocode got")
 }
 
