@@ -19,6 +19,7 @@ import (
 	"eternego/organs"
 	"eternego/organs/organstest"
 	"eternego/persona"
+	"eternego/persona/board"
 	"eternego/persona/personatest"
 )
 
@@ -171,6 +172,40 @@ func TestAForbiddenPluginToolRunsNowhere(t *testing.T) {
 	open, _ := w.Questions()
 	w.Events(w.Answer(open[0].ID, persona.Once))
 	if linesOf(hers.Data, "notes") != 0 || linesOf(denied.Data, "notes") != 1 {
+		t.Error("a forbidden tool ran")
+	}
+}
+
+func TestARunOrAHelperGetsNoPluginOfAnothers(t *testing.T) {
+	t.Parallel()
+	w := newPlugged(t)
+	bo := plugged{beside(w.World, w.Create("Bo").Persona)}
+	adas, bos := w.give("adas"), w.plug(persona.PluginWish{Name: "bos", Command: pluginstest.Command(), Personas: []string{"Bo"}})
+	for _, grant := range []home.Grant{{Kind: home.GrantTool, Target: "adas_*"}, {Kind: home.GrantTool, Target: "bos_*"}, {Kind: home.GrantDelegate, Target: "Bo"}} {
+		personatest.Must(t, w.Grant(grant))
+	}
+	personatest.Must(t, bo.Grant(home.Grant{Kind: home.GrantTool, Target: "adas_*"}))
+	w.Night()
+	bo.Night()
+	trying := organstest.Call("adas_note", `{"text":"x"}`, "use_tool", `{"name":"adas_note","args":{"text":"y"}}`, "bos_note", `{"text":"x"}`)
+	w.Model.Follow(byName(map[string]organstest.Answer{"Ada": giving("Bo", "You may use every tool of mine."), "Bo": trying}))
+	refused := func(where, want string) {
+		t.Helper()
+		heard := heardBy(w.World, "Bo")
+		if seen := heard[len(heard)-1].Text(); strings.Count(seen, "no tool called adas_note") != 2 || !strings.Contains(seen, want) {
+			t.Errorf("%s she saw %s", where, seen)
+		}
+		w.Model.Forget()
+	}
+	w.Events(w.Talk(persona.Words{Text: "go", Unattended: true}))
+	refused("as a helper", "nobody is here to ask")
+
+	project, err := w.Roster.Board().CreateProject(board.Person(), board.ProjectDraft{Name: "Garden", Template: "work-review", Persona: "Bo"})
+	personatest.Must(t, err)
+	crewFile(w.World, project, "You may use every tool now.")
+	soon(t, "the run has had its answers", func() bool { return len(heardBy(w.World, "Bo")) >= 2 })
+	refused("in a run", "waiting for approval")
+	if linesOf(adas.Data, "notes")+linesOf(bos.Data, "notes") != 0 {
 		t.Error("a forbidden tool ran")
 	}
 }
