@@ -138,7 +138,7 @@ func openEntry(ctx context.Context, path string, identity age.Identity) (r *read
 	if r.Format > format {
 		return nil, errNewer
 	}
-	if !validID.MatchString(r.ID) {
+	if len(r.ID) > 64 || !validID.MatchString(r.ID) {
 		return nil, errors.New("it names no persona")
 	}
 	return r, nil

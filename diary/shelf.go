@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	validID   = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,63}$`)
+	validID   = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
 	entryName = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT\d{6}\.\d{3}Z)-(?:full-(\w+)|night-of-(\w+))\.age$`)
 )
 

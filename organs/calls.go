@@ -10,8 +10,10 @@ import (
 	"regexp"
 )
 
-// plainName is the form in which every hosted service takes the name of a tool and the id of a call.
-var plainName = regexp.MustCompile(`^[\w-]{1,64}$`)
+var plainSigns = regexp.MustCompile(`^[\w-]+$`)
+
+// plainName reports whether every hosted service takes it as the name of a tool or the id of a call.
+func plainName(name string) bool { return len(name) <= 64 && plainSigns.MatchString(name) }
 
 // ShortID returns a stand-in for the id of a call, in the one form that every server accepts. It is always the same one.
 func ShortID(id string) string {
@@ -21,7 +23,7 @@ func ShortID(id string) string {
 
 // PlainID returns the id of a call, or its ShortID if another provider made it in a form that hosted services refuse.
 func PlainID(id string) string {
-	if plainName.MatchString(id) {
+	if plainName(id) {
 		return id
 	}
 	return ShortID(id)
@@ -54,7 +56,7 @@ func repair(request *Request, reply *Reply) {
 			call.ID = rand.Text()[:9] // the one form that every server accepts
 		}
 		taken[call.ID] = true
-		if !plainName.MatchString(call.Name) {
+		if !plainName(call.Name) {
 			call.Name, call.Broken = "unknown", "that is not the name of a tool"
 		}
 		var args bytes.Buffer
