@@ -119,3 +119,14 @@ func TestWidgets(t *testing.T) {
 		holds(t, err, cause)
 	}
 }
+
+func TestASettingIsNotTakenForASecret(t *testing.T) {
+	const settings = "read-only Production gpt-4o us-central1 my_project 127.0.0.1 ada@example.org ~/notes.json https://example.org/api/v4"
+	const keys = "sk-9fQ2xLm8Zr4TtB7w 3f2a9c1e-77b0-4d2e-9a51-0c6e8b1d4f23 xoxb-1234567890-abcdef postgres://ada:pw@db.example.org https://example.org/hooks/T0A1B2C3"
+	for value := range strings.FieldsSeq(settings + " " + keys) {
+		d, err := Server{Command: []string{"server"}, Env: map[string]string{"SETTING": value}}.Draft("kit")
+		if err != nil || (len(d.Secrets) == 1) != strings.Contains(keys, value) {
+			t.Errorf("%s gives the secrets %v and %v", value, d.Secrets, err)
+		}
+	}
+}

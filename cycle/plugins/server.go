@@ -92,10 +92,15 @@ func secretive(name string) bool {
 	return matches(`KEY|TOKEN|SECRET|PASS|PWD|AUTH|CREDENTIAL|COOKIE|SESSION|SIGNATURE|PRIVATE|(^|_)(PIN|PAT|PW)($|_)`, variable(name))
 }
 
-// ordinary reports whether a value is plainly no key: a word, a small number, a path, or the bare address of a host.
+// ordinary reports whether a value is plainly no key: a few words, a small number, a path, a mail address, or the address of a service.
 // As a secret it would be blanked out wherever she came upon it.
 func ordinary(name, value string) bool {
-	return !secretive(name) && matches(`^([a-z]{1,12}|[A-Z]{1,8}|\d{1,5}|[a-z]+-[a-z]+-\d|[A-Za-z]+/[A-Za-z_]{1,14}|(/[a-zA-Z]{1,9}/|[A-Za-z]:\\)[^@=+]*|https?://[\w.:-]+/?)$`, value)
+	const (
+		word    = `([A-Z]?[a-z]{1,12}\d?|[A-Z]{1,8}|\d{1,5}[a-z]?)`
+		path    = `[A-Za-z]+/[A-Za-z_]{1,14}|(/[a-zA-Z]{1,9}/|[~.]/|[A-Za-z]:\\)[^@=+]*`
+		address = `[\w.+-]+@[a-z0-9.-]+\.[a-z]+|https?://[\w.:-]+(/api|/wiki|/v\d)*/?`
+	)
+	return !secretive(name) && matches(`^(`+word+`([-_.]`+word+`){0,3}|`+path+`|`+address+`)$`, value)
 }
 
 // keep makes a value a secret. One that only stands for a value, as in a README, is left for the person to give.
