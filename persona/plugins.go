@@ -189,16 +189,18 @@ func (r *Roster) CheckPlugin(ctx context.Context, id string, change func(*plugin
 
 // RemovePlugin first takes it from every persona, so that a later one of its name inherits nothing.
 func (r *Roster) RemovePlugin(id string, purge bool) error {
-	plugin, err := r.Plugins.Get(id)
-	if err != nil {
-		return refusal{ErrNotFound, err}
-	}
-	for _, p := range r.All() {
-		if err := p.AllowPlugin(plugin.ID, false); err != nil {
-			return err
+	if _, err := r.Plugins.Get(id); err == nil {
+		for _, p := range r.All() {
+			if err := p.AllowPlugin(id, false); err != nil {
+				return err
+			}
 		}
 	}
-	return r.Plugins.Remove(id, purge)
+	err := r.Plugins.Remove(id, purge)
+	if errors.Is(err, plugins.ErrUnknown) {
+		return refusal{ErrNotFound, err}
+	}
+	return err
 }
 
 // AllowPlugin switches a plugin on or off for her. Switching it off takes back her grants of its tools.

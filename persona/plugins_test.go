@@ -131,7 +131,11 @@ func TestAPluginsToolsPassTheGate(t *testing.T) {
 	w.calls(`kit_echo {"text":"http://192.168.1.1/reboot"}`, "waiting for approval") // though it was given; echo dials nothing
 	w.agrees(persona.No)
 
-	personatest.Must(t, w.Roster.RemovePlugin("kit", true))
+	for _, purge := range []bool{false, true} {
+		if personatest.Must(t, w.Roster.RemovePlugin("kit", purge)); exists(string(plugin.Data)) == purge {
+			t.Errorf("with purge %v, its data is there: %[1]v", purge)
+		}
+	}
 	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command()})
 	if grants, _ := w.Grants(); len(grants)+len(w.Status().Config.Plugins) > 0 {
 		t.Errorf("a new plugin of that name inherits %v and %v", grants, w.Status().Config.Plugins)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"eternego/home/disk"
 )
@@ -135,16 +136,17 @@ func (s *Shelf) setAside(id string) error {
 	return s.folder.Move(id, filepath.Join(removedFolder, id))
 }
 
-// Remove takes a plugin away with its secrets. Its data and its last folder are kept, unless purge is set.
+// Remove takes a plugin away with its secrets. Its data and its last folder are kept, unless purge is set, now or later.
 func (s *Shelf) Remove(id string, purge bool) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	p, err := s.Get(id)
-	if err != nil {
+	id = strings.ToLower(id)
+	_, err := s.Get(id)
+	if err != nil && (!purge || CheckID(id) != nil || !exists(s.folder.Path(removedFolder, id))) {
 		return err
 	}
-	if err = errors.Join(s.setAside(p.ID), s.root.Sub("secrets", "plugins").Remove(p.ID)); purge {
-		err = errors.Join(err, s.folder.Sub(removedFolder).Remove(p.ID), s.folder.Sub(dataFolder).Remove(p.ID))
+	if err = errors.Join(s.setAside(id), s.root.Sub("secrets", "plugins").Remove(id)); purge {
+		err = errors.Join(err, s.folder.Sub(dataFolder).Remove(id), s.folder.Sub(removedFolder).Remove(id))
 	}
 	return err
 }
