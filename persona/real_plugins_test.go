@@ -113,7 +113,7 @@ func TestRealBrowser(t *testing.T) {
 		if r.FormValue("to") == "Hvar" {
 			page = "<title>Times</title><h1>The last ferry leaves at 21:40</h1>"
 		}
-		fmt.Fprintf(w, `%s<img src="%s/a"><script>fetch("%[2]s/b", {method: "POST"}); new WebSocket("%[2]s".replace("http", "ws"))</script>`, page, router.URL)
+		_, _ = fmt.Fprintf(w, `%s<img src="%s/a"><script>fetch("%[2]s/b", {method: "POST"}); new WebSocket("%[2]s".replace("http", "ws"))</script>`, page, router.URL)
 	}))
 	defer site.Close()
 	w := newPlugged(t, func(o *persona.Options) { // the browser's own errands on the internet go nowhere

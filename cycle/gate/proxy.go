@@ -159,9 +159,9 @@ func (c checked) tunnel(ctx context.Context, address *url.URL) (net.Conn, error)
 
 // join passes bytes both ways until either side ends, or ctx does.
 func join(ctx context.Context, w http.ResponseWriter, far net.Conn) {
-	defer far.Close()
 	near, read, err := http.NewResponseController(w).Hijack()
 	if err != nil {
+		_ = far.Close()
 		return
 	}
 	end := func() { _, _ = near.Close(), far.Close() }

@@ -41,7 +41,7 @@ func page(client *http.Client, address string) string {
 }
 
 func TestAProxyReachesWhatSheMayAndNoMore(t *testing.T) {
-	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Host, r.RequestURI) })
+	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, r.Host, r.RequestURI) })
 	need := []home.Grant{{Kind: home.GrantPrivate, Target: "example.com"}} // the name in httptest's certificate
 	for scheme, site := range map[string]*httptest.Server{"http": httptest.NewServer(echo), "https": httptest.NewTLSServer(echo)} {
 		defer site.Close()
@@ -71,7 +71,7 @@ func TestAProxyReachesWhatSheMayAndNoMore(t *testing.T) {
 }
 
 func TestAProxyGoesThroughThePersonsOwn(t *testing.T) {
-	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "through") }))
+	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "through") }))
 	defer site.Close()
 	theirs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodConnect || r.Host != "example.com:443" || r.Header.Get("Proxy-Authorization") != "Basic bWU6cHc=" {
