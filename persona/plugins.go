@@ -189,16 +189,18 @@ func (r *Roster) CheckPlugin(ctx context.Context, id string, change func(*plugin
 
 // RemovePlugin first takes it from every persona, so that a later one of its name inherits nothing.
 func (r *Roster) RemovePlugin(id string, purge bool) error {
-	plugin, err := r.Plugins.Get(id)
-	if err != nil {
-		return refusal{ErrNotFound, err}
-	}
-	for _, p := range r.All() {
-		if err := p.AllowPlugin(plugin.ID, false); err != nil {
-			return err
+	if _, err := r.Plugins.Get(id); err == nil {
+		for _, p := range r.All() {
+			if err := p.AllowPlugin(id, false); err != nil {
+				return err
+			}
 		}
 	}
-	return r.Plugins.Remove(id, purge)
+	err := r.Plugins.Remove(id, purge)
+	if errors.Is(err, plugins.ErrUnknown) {
+		return refusal{ErrNotFound, err}
+	}
+	return err
 }
 
 // AllowPlugin switches a plugin on or off for her. Switching it off takes back her grants of its tools.
@@ -215,6 +217,7 @@ func (p *Persona) AllowPlugin(id string, allow bool) error {
 			return invalid(err)
 		}
 	}
+	defer p.absentGuards() // so that her next diary knows of it
 	if has == allow {
 		return nil
 	}
@@ -262,6 +265,9 @@ func (p *Persona) pluginProblems(config *home.Config) (problems []string) {
 		} else {
 			problems = append(problems, fmt.Sprintf("she is allowed the plugin %.40s, which is not here; add it, or run `eternego plugin deny %.40[1]s`", id))
 		}
+	}
+	for _, guard := range p.absentGuards() {
+		problems = append(problems, fmt.Sprintf("none of her tools runs while the plugin %s, which guards her calls, is not in force; add or accept it, or run `eternego plugin deny %[1]s`", guard.Plugin))
 	}
 	for _, offer := range p.roster.offers(hers) {
 		problems = append(problems, p.roster.Plugins.Report(offer).Problems...)
