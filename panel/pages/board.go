@@ -118,8 +118,8 @@ func (p *boardPage) Home() string { return "/board" + p.Route() }
 
 // handedBack counts what waits for the person. The board's own pages tell of one that cannot be read.
 func handedBack(roster *persona.Roster) int {
-	back, _ := roster.Board().HandedBack(board.Person(), 0, 1)
-	return back.Total
+	count, _ := roster.Board().CountHandedBack()
+	return count
 }
 
 // BoardMark renders what stands beside the board in the roster.

@@ -2,11 +2,12 @@
 // enforces what that actor may see and do. A Board is safe for concurrent use.
 //
 // One process owns board.db, so all that the rules need is held in memory, as a world, from
-// the first use on. Long texts, threads, history and runs are read from the file when asked for.
+// the first use that needs a todo. Long texts, threads, history and runs are read from the file when asked for.
 package board
 
 import (
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -98,7 +99,17 @@ func (b *Board) member(idOrName string) (Member, bool) {
 }
 
 // read answers from the board as the actor sees it.
-func read[T any](b *Board, a Actor, answer func(*view) (T, error)) (none T, err error) {
+func read[T any](b *Board, a Actor, answer func(*view) (T, error)) (T, error) {
+	return skim(b, a, func(v *view) (none T, err error) {
+		if err := b.loadTodos(); err != nil {
+			return none, err
+		}
+		return answer(v)
+	})
+}
+
+// skim is read for an answer that changes nothing and needs no todo, so that a large board costs nothing until it is used.
+func skim[T any](b *Board, a Actor, answer func(*view) (T, error)) (none T, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.load(); err != nil {
@@ -109,7 +120,7 @@ func read[T any](b *Board, a Actor, answer func(*view) (T, error)) (none T, err 
 		return none, err
 	}
 	result, err := answer(v)
-	if sqlite.Damaged(err) {
+	if sqlite.Damaged(err) && !strings.Contains(err.Error(), b.store.Cure) {
 		err = b.store.Unusable(err)
 	}
 	return result, err

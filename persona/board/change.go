@@ -155,7 +155,7 @@ func (c *change) save() {
 	for _, t := range c.edited {
 		c.saveTodo(t)
 	}
-	c.Changed = c.now
+	c.Changed, c.Outlooks = c.now, c.outlooks()
 	c.exec("INSERT OR REPLACE INTO head VALUES (1, ?)", encoded(c.head))
 }
 

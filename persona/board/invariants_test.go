@@ -79,6 +79,14 @@ func (w *walk) hold(before picture, did deed, after picture) {
 	}
 	disk := must(readWorld(w.store))
 	w.require(15, encoded([]any{disk.head, disk.projects, disk.todos}) == encoded([]any{w.world.head, w.world.projects, w.world.todos}), "memory and the file differ")
+	if len(w.world.live) == 0 {
+		var want outlook
+		for _, p := range after.Projects {
+			want = outlook{want.Queued + p.Counts.Queued, want.HandedBack + p.Counts.HandedBack}
+		}
+		skimmed := rules{world: must(skimWorld(w.store)), member: w.member, posts: map[int64]*post{}}
+		w.require(7, skimmed.outlookNow() == want, "a new process would see %v, want %v", skimmed.outlookNow(), want)
+	}
 	for _, p := range after.Projects {
 		w.holdLanes(p)
 	}

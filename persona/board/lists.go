@@ -102,10 +102,14 @@ func (b *Board) Columns(a Actor, filter Filter) (Columns, error) {
 // HandedBack lists what waits for the person in every project, latest run first.
 func (b *Board) HandedBack(a Actor, offset, limit int) (Cards, error) {
 	return read(b, a, func(v *view) (Cards, error) {
-		all := v.where(func(t *todo) bool { return t.LastRun != 0 && v.shows(t) && v.in(t, HandedBack) })
+		all := v.handedBack()
 		slices.SortStableFunc(all, func(a, b *todo) int { return cmp.Compare(b.LastRun, a.LastRun) })
 		return v.paged(all, offset, limit), nil
 	})
+}
+
+func (r *rules) handedBack() []*todo {
+	return r.where(func(t *todo) bool { return t.LastRun != 0 && r.shows(t) && r.in(t, HandedBack) })
 }
 
 func (r *rules) in(t *todo, state State) bool {

@@ -8,7 +8,7 @@ import (
 
 // Switches answers any actor, even while they are off.
 func (b *Board) Switches(a Actor) (Switches, error) {
-	return read(b, a, func(v *view) (Switches, error) { return v.Switches, nil })
+	return skim(b, a, func(v *view) (Switches, error) { return v.Switches, nil })
 }
 
 // SetSwitches is the person's alone.

@@ -128,7 +128,7 @@ func (w *walk) step() deed {
 			w.tally["lapsed"]++
 		}
 		w.reopen()
-		return deed{what: "crash", crashed: true, err: failure(w.Switches(Person()))}
+		return deed{what: "crash", crashed: true, err: failure(w.Projects(Person()))}
 	case n < 88:
 		return w.changeTodo()
 	}

@@ -28,12 +28,14 @@ type post struct {
 	queued  string // the reason of a todo that is queued here
 }
 
-func (r *rules) postOf(t *todo) *post {
-	if known := r.posts[t.Lane]; known != nil {
+func (r *rules) postOf(t *todo) *post { return r.postAt(t.Project, t.Lane) }
+
+func (r *rules) postAt(project, lane int64) *post {
+	if known := r.posts[lane]; known != nil {
 		return known
 	}
-	p := r.projects[t.Project]
-	at := &post{project: p, index: slices.IndexFunc(p.Lanes, func(l Lane) bool { return l.ID == t.Lane })}
+	p := r.projects[project]
+	at := &post{project: p, index: slices.IndexFunc(p.Lanes, func(l Lane) bool { return l.ID == lane })}
 	at.lane = &p.Lanes[at.index]
 	if !at.lane.worked() {
 		at.idle = fmt.Sprintf("No persona works the lane %s.", at.lane.Name)
@@ -43,7 +45,7 @@ func (r *rules) postOf(t *todo) *post {
 	if at.idle == "" {
 		at.queued = cmp.Or(at.lane.Team, at.able[0].Name) + " will start on it when there is room."
 	}
-	r.posts[t.Lane] = at
+	r.posts[lane] = at
 	return at
 }
 

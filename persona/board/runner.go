@@ -72,7 +72,12 @@ func (b *Board) repeat(ctx context.Context, what string, wake signal, step func(
 
 // claim records the start of a run of the next ready todo. If there is none, it says when to look again without being woken.
 func (b *Board) claim(ctx context.Context) (run *Progress, next time.Time, err error) {
-	stirs, err := read(b, System(), func(v *view) ([]Stir, error) {
+	stirs, err := skim(b, System(), func(v *view) ([]Stir, error) {
+		if v.skimmed && v.outlookNow().Queued > 0 {
+			if err := b.loadTodos(); err != nil {
+				return nil, err
+			}
+		}
 		t, worker := v.ready()
 		if next = v.retry; t == nil {
 			return nil, nil
@@ -222,7 +227,7 @@ func (b *Board) tellAll(ctx context.Context) error {
 		id int64
 		HandBack
 	}
-	all, err := read(b, System(), func(v *view) ([]untold, error) {
+	all, err := skim(b, System(), func(v *view) ([]untold, error) {
 		return rows(v, func(row sqlite.Row) (u untold, err error) {
 			err = scanNumbered(row, &u.HandBack, &u.id)
 			return u, err

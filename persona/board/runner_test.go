@@ -151,6 +151,30 @@ func TestAPersonaWhoCannotWorkParksHerLane(t *testing.T) {
 	})
 }
 
+func TestAStartReadsNoTodoUntilOneCanRun(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.replies(func(Job) string { return "FAIL" })
+		p := r.staffed("work-review")
+		r.is(r.add(p, "Weed"), HandedBack, "")
+		r.set(func() { r.members[1].Unable = "Bo is hibernating; wake her." })
+		waits := must(r.AddTodo(Person(), p.ID, TodoDraft{Title: "Look", Lane: p.Lanes[1].ID})).ID
+		r.reopen()
+		r.serve()
+		time.Sleep(48 * time.Hour)
+		equal(t, "handed back", must(r.CountHandedBack()), 1)
+		equal(t, "snapshots", len(must(r.Snapshots(Person()))), 1)
+		equal(t, "todos in memory", len(r.world.todos), 0)
+
+		r.replies(func(Job) string { return "PASS" })
+		r.set(func() { r.members[1].Unable = "" })
+		r.Wake()
+		synctest.Wait()
+		equal(t, "runs", len(r.jobs), 2)
+		r.is(waits, Done, "")
+		equal(t, "handed back once the todos are read", must(r.CountHandedBack()), 1)
+	})
+}
+
 func TestATeamGivesEachTodoToItsLeastBusyCapableMember(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		p := r.staffed("work-review")

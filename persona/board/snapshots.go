@@ -33,7 +33,7 @@ func (b *Board) nightly() func() (time.Time, error) {
 		if last.After(now) {
 			last = last.AddDate(0, 0, -1)
 		}
-		h, err := read(b, System(), func(v *view) (head, error) { return v.head, nil })
+		h, err := skim(b, System(), func(v *view) (head, error) { return v.head, nil })
 		if err != nil || h.Changed.IsZero() {
 			return time.Time{}, err
 		}
@@ -69,7 +69,7 @@ func (b *Board) Snapshots(a Actor) ([]Snapshot, error) {
 func (b *Board) TakeSnapshot(a Actor) (Snapshot, error) {
 	b.copying.Lock()
 	defer b.copying.Unlock()
-	store, err := read(b, a, func(v *view) (*sqlite.Store, error) {
+	store, err := skim(b, a, func(v *view) (*sqlite.Store, error) {
 		if err := a.onlyPerson("use snapshots"); err != nil || v.stored {
 			return b.store, err
 		}

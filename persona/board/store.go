@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -23,7 +24,7 @@ func openStore(path string) *sqlite.Store {
 	})
 }
 
-// load reads the world at the first use. The runs that were live belonged to a process that is gone, so their leases lapse.
+// load skims the world at the first use. The runs that were live belonged to a process that is gone, so their leases lapse.
 func (b *Board) load() error {
 	if b.world != nil {
 		return nil
@@ -35,11 +36,11 @@ func (b *Board) load() error {
 	if err := b.store.Check(); err != nil {
 		return err
 	}
-	w, err := readWorld(b.store)
-	if err != nil {
-		return b.store.Unusable(err)
+	w, err := skimWorld(b.store)
+	lapsed, unread := sqlite.All(b.store, scanClaim, "SELECT id, doc FROM runs WHERE live")
+	if err = cmp.Or(err, unread); err == nil && (len(lapsed) > 0 || w.Outlooks == nil) {
+		err = w.readTodos(b.store)
 	}
-	lapsed, err := sqlite.All(b.store, scanClaim, "SELECT id, doc FROM runs WHERE live")
 	if err != nil {
 		return b.store.Unusable(err)
 	}
@@ -52,26 +53,50 @@ func (b *Board) load() error {
 	return err
 }
 
+// loadTodos completes a world that was skimmed.
+func (b *Board) loadTodos() error {
+	if !b.world.skimmed {
+		return nil
+	}
+	if err := b.world.readTodos(b.store); err != nil {
+		b.world = nil
+		return b.store.Unusable(err)
+	}
+	return nil
+}
+
 func readWorld(q sqlite.Querier) (*world, error) {
-	w := newWorld()
-	w.stored = true
-	heads, err1 := sqlite.All(q, scanDoc[head], "SELECT doc FROM head")
-	projects, err2 := sqlite.All(q, scanDoc[project], "SELECT doc FROM projects")
-	todos, err3 := sqlite.All(q, scanDoc[todo], "SELECT doc FROM todos")
-	if err := errors.Join(err1, err2, err3); err != nil {
+	w, err := skimWorld(q)
+	if err != nil {
 		return nil, err
 	}
+	return w, w.readTodos(q)
+}
+
+func skimWorld(q sqlite.Querier) (*world, error) {
+	w := newWorld()
+	w.stored, w.skimmed = true, true
+	heads, err1 := sqlite.All(q, scanDoc[head], "SELECT doc FROM head")
+	projects, err2 := sqlite.All(q, scanDoc[project], "SELECT doc FROM projects")
 	for _, h := range heads {
 		w.head = *h
 	}
 	for _, p := range projects {
 		w.projects[p.ID] = p
 	}
-	w.todos = make(map[int64]*todo, len(todos))
+	return w, cmp.Or(err1, err2)
+}
+
+func (w *world) readTodos(q sqlite.Querier) error {
+	todos, err := sqlite.All(q, scanDoc[todo], "SELECT doc FROM todos")
+	if err != nil {
+		return err
+	}
+	w.todos, w.skimmed = make(map[int64]*todo, len(todos)), false
 	for _, t := range todos {
 		w.put(t)
 	}
-	return w, w.whole(todos)
+	return w.whole(todos)
 }
 
 // whole says which of the todos points to something that is not there.

@@ -10,6 +10,7 @@ import (
 type world struct {
 	head
 	stored     bool // board.db exists
+	skimmed    bool // its todos have not been read
 	projects   map[int64]*project
 	todos      map[int64]*todo
 	pieces     links
@@ -29,6 +30,8 @@ type head struct {
 	LastPlace   float64   `json:"last_place"`
 	Created     time.Time `json:"created"`
 	Changed     time.Time `json:"changed"`
+
+	Outlooks map[int64]outlook `json:"outlooks"` // by lane; nil if they are not known
 }
 
 // project is a Project as it is kept: with no counts, and a Folder under the root as a relative path.
