@@ -18,6 +18,7 @@ func (v *view) card(t *todo) Card {
 		Requested: t.Requested, Attempts: t.Attempts,
 	}
 	card.State, card.Reason = v.state(t)
+	card.Reason = v.discreet(card.Reason)
 	card.Outside = t.Outside || card.State == HandedBack && t.RunOutside
 	for _, id := range t.DependsOn {
 		if v.sees(id) {

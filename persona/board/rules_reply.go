@@ -142,17 +142,23 @@ type outcome struct {
 	outside bool
 }
 
+// What follows one of these is the cause as her Mind or the machine gave it, which may name her provider's address.
+const (
+	runFailed = "The run failed: "
+	runCut    = "The run was cut short: "
+)
+
 // judge finds the outcome of a run; stopped is why it was stopped, if it was. The first match wins.
 func judge(stopped string, result Result, err error) outcome {
 	if stopped != "" {
 		return outcome{status: RunStopped, why: stopped}
 	}
 	if later, ok := errors.AsType[*Later](err); ok {
-		return outcome{status: RunStopped, why: later.Reason, later: later}
+		return outcome{status: RunStopped, why: runCut + later.Reason, later: later}
 	}
 	failure := outcome{status: RunError, failed: true, outside: result.Outside}
 	if err != nil {
-		failure.why = "The run failed: " + strings.TrimSuffix(err.Error(), ".") + "."
+		failure.why = runFailed + strings.TrimSuffix(err.Error(), ".") + "."
 		return failure
 	}
 	r := parseReply(result.Reply)

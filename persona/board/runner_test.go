@@ -151,6 +151,28 @@ func TestAPersonaWhoCannotWorkParksHerLane(t *testing.T) {
 	})
 }
 
+func TestAClientIsNotToldHerProvidersAddress(t *testing.T) {
+	const cause = "nothing answers at http://10.1.2.3:11434"
+	for _, fault := range []error{errors.New(cause), &Later{Reason: cause}} {
+		serving(t, func(t *testing.T, r *rig) {
+			r.crew.work = func(_ context.Context, _ Job, progress *Progress) (Result, error) {
+				progress.Event(RunEvent{Kind: EventError, Text: cause})
+				return Result{}, fault
+			}
+			p := r.staffed("work-review")
+			id := must(r.AddTodo(Person(), p.ID, TodoDraft{Title: "Weed", Lane: p.Lanes[1].ID})).ID
+			for _, wait := range []time.Duration{time.Second, time.Hour} {
+				time.Sleep(wait)
+				for _, a := range []Actor{Person(), Key("k", "Editor")} {
+					read := encoded([]any{must(r.Todo(a, id)), must(r.History(a, id)), must(r.Runs(a, id)), must(r.RunEvents(a, 1, 0)), must(r.Hands(a))})
+					equal(t, fmt.Sprintf("whether %s is told in %s", a, read), strings.Contains(read, "10.1.2.3"), !a.AI())
+				}
+			}
+			r.is(id, HandedBack, cause)
+		})
+	}
+}
+
 func TestAStartReadsNoTodoUntilOneCanRun(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		r.replies(func(Job) string { return "FAIL" })

@@ -15,7 +15,7 @@ func (v *view) scanRun(row sqlite.Row) (Run, error) {
 	if live := v.live[run.Todo]; live != nil && live.claim.ID == run.ID {
 		run = live.now()
 	}
-	run.System, run.Message = "", ""
+	run.System, run.Message, run.Error = "", "", v.discreet(run.Error)
 	if v.hidesAny(run.Pieces) {
 		run.Reply, run.Pieces = "", nil
 	}
@@ -61,7 +61,13 @@ func (b *Board) RunEvents(a Actor, run int64, from int) ([]RunEvent, error) {
 		if found.Outcome == "split" && found.Reply == "" { // its words would tell of a piece that is hidden
 			return []RunEvent{}, nil
 		}
-		return v.runEvents(run, from)
+		events, err := v.runEvents(run, from)
+		for i, event := range events {
+			if event.Kind == EventError && a.Kind == ByKey {
+				events[i].Text = "The person can see what went wrong."
+			}
+		}
+		return events, err
 	})
 }
 

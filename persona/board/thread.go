@@ -95,5 +95,9 @@ func (b *Board) History(a Actor, todo int64) ([]HistoryEvent, error) {
 }
 
 func (v *view) history(t *todo) ([]HistoryEvent, error) {
-	return rows(v, scanHistory, "SELECT id, doc FROM history WHERE todo = ? ORDER BY id", t.ID)
+	all, err := rows(v, scanHistory, "SELECT id, doc FROM history WHERE todo = ? ORDER BY id", t.ID)
+	for i := range all {
+		all[i].Reason = v.discreet(all[i].Reason)
+	}
+	return all, err
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"strings"
 	"time"
 
 	"eternego/home/disk"
@@ -43,6 +44,19 @@ func (b *Board) viewFor(a Actor) (*view, error) {
 		return nil, refuse(ErrForbidden, "this run is over, and can no longer use the board")
 	}
 	return nil, refuse(ErrForbidden, "the board does not know who is asking")
+}
+
+// discreet keeps from an MCP client why a run failed or was cut short.
+func (v *view) discreet(text string) string {
+	if v.by.Kind != ByKey {
+		return text
+	}
+	for _, lead := range []string{runFailed, runCut} {
+		if before, _, found := strings.Cut(text, lead); found {
+			text = before + lead + "the person can see why."
+		}
+	}
+	return text
 }
 
 func (w *world) liveRun(id int64) *Progress {
