@@ -22,12 +22,12 @@ const (
 // brief gathers the texts of a job, and with them how far they can be trusted.
 type brief struct {
 	strings.Builder
-	outside, byAI bool
+	outside bool
 }
 
 func (b *brief) from(writers ...Actor) {
 	for _, by := range writers {
-		b.outside, b.byAI = b.outside || by.Outside, b.byAI || by.AI()
+		b.outside = b.outside || by.Outside
 	}
 }
 
@@ -74,7 +74,7 @@ func (v view) job(t *todo) (Job, error) {
 		b.section("The last run", t.Failure)
 	}
 	b.notes(thread)
-	job.Message, job.Outside, job.Personal = b.String(), b.outside, !b.byAI && !b.outside
+	job.Message, job.Outside = b.String(), b.outside
 	return job, nil
 }
 

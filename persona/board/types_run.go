@@ -39,7 +39,6 @@ type Job struct {
 	Format             string // the reply format: after them
 	Message            string // the todo
 	Outside            bool   // About or Message holds outside text
-	Personal           bool   // the person wrote every text in them
 }
 
 // Result is how a run ended.
