@@ -113,12 +113,12 @@ func opening(line string) (fence, tag, rest string) {
 	return fence, strings.ToLower(info[:len(info)-len(rest)]), rest
 }
 
-// verdictOf reads the first word. It looks through Markdown's emphasis and a "Verdict:", lest a FAIL in bold pass as a report.
+// verdictOf reads the first word. It looks through marks, emoji and a "Verdict:", lest a FAIL in bold pass as a report.
 func verdictOf(text string) string {
 	for range 2 {
-		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*#`:", r) })
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || r != '-' && !inWord(r) }) // a list may begin with any word
 		rest := strings.TrimLeftFunc(text, inWord)
-		word := strings.ToUpper(text[:len(text)-len(rest)])
+		word := strings.ToUpper(strings.TrimRight(text[:len(text)-len(rest)], "_"))
 		if word == "PASS" || word == "FAIL" {
 			return word
 		} else if word != "VERDICT" {
