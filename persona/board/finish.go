@@ -168,6 +168,7 @@ func (c *change) split(t *todo, run *claim, r reply) {
 		pieces, run.Pieces = append(pieces, piece), append(run.Pieces, piece.ID)
 		lines = append(lines, fmt.Sprintf("- %s %s", number(piece.ID), piece.Title))
 	}
+	lines = append(lines, c.link(pieces, r.todos)...)
 	if r.text != "" {
 		kind := Report
 		if r.verdict != "" {
@@ -179,7 +180,6 @@ func (c *change) split(t *todo, run *claim, r reply) {
 	if pieces == nil {
 		return
 	}
-	c.link(pieces, r.todos)
 	c.log(t, "edit", by, fmt.Sprintf("Split into %d pieces.", len(pieces)), "umbrella")
 	t.Umbrella = true
 	if run.Arrivals == t.Arrivals {
@@ -189,21 +189,24 @@ func (c *change) split(t *todo, run *claim, r reply) {
 }
 
 // link gives new pieces the dependencies that they name among themselves, but for those that would close a cycle.
-func (c *change) link(pieces []*todo, proposed []proposal) {
+// It returns a line for each of those.
+func (c *change) link(pieces []*todo, proposed []proposal) (dropped []string) {
 	for i, piece := range pieces {
 		for _, title := range page(proposed[i].DependsOn, 0, maxOffspring) {
 			name := proposal{Title: title}.draft().Title
 			j := slices.IndexFunc(pieces, func(other *todo) bool { return other.Title == name })
-			if j < 0 || slices.Contains(piece.DependsOn, pieces[j].ID) {
+			if j < 0 || j == i || slices.Contains(piece.DependsOn, pieces[j].ID) {
 				continue
 			}
 			before := piece.DependsOn
 			c.relink(piece, piece.Parent, slices.Sorted(slices.Values(append(slices.Clone(before), pieces[j].ID))))
 			if loop(c.awaited, piece) != nil {
 				c.relink(piece, piece.Parent, before)
+				dropped = append(dropped, fmt.Sprintf("- %s does not wait on %s, since that would make a cycle.", number(piece.ID), number(pieces[j].ID)))
 			}
 		}
 	}
+	return dropped
 }
 
 // untangle drops the dependencies that a new umbrella cannot have: its own on its pieces, and those by which a piece would wait for it.

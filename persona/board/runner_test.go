@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,16 @@ func TestATodoIsSplitWorkedSentBackAndDone(t *testing.T) {
 		equal(t, "the thread", strings.Join(kinds, ", "), "report Ada false, verdict Bo false, report Ada false, verdict Bo true")
 		equal(t, "hand-backs", len(r.told), 0)
 		equal(t, "Ada's runs", must(r.Spend(Person(), time.Time{}))[0].Runs, 3)
+	})
+}
+
+func TestASplitSaysWhichDependencyWouldMakeACycle(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.replies(func(job Job) string {
+			return cmp.Or(map[string]string{"cy": strings.Replace(twoPieces, `"Dig"}`, `"Dig", "dependsOn": ["Sow"]}`, 1)}[job.Persona], "PASS")
+		})
+		whole := r.is(r.add(r.staffed("plan-work-review"), "Plant beans"), Done, "")
+		equal(t, "the report", must(r.Thread(Person(), whole.ID))[0].Text, "Split into 2 pieces:\n- #2 Dig\n- #3 Sow\n- #3 does not wait on #2, since that would make a cycle.")
 	})
 }
 
