@@ -82,5 +82,6 @@ func (b *boardCLI) recover() *cobra.Command {
 		return a.post("/recover", api.SnapshotChoice{Snapshot: strings.Join(args, "")}, out)
 	}, func(s board.Snapshot) {
 		say("The board is as it was at %s. The one that it replaces is kept beside it, as board.db.aside-….", clock(s.Time))
+		tell("Auto-run is off in any project that had todos queued then, since they may have been done already.")
 	})
 }

@@ -212,13 +212,18 @@ func (b *Board) EditProject(a Actor, id int64, edit ProjectEdit) (Project, error
 			err = c.setFolder(p, *edit.Folder)
 		}
 		if !p.AI {
-			for _, t := range c.where(func(t *todo) bool { return t.Project == id && t.Requested }) {
-				c.log(t, "edit", System(), "AI was switched off for the project.", "requested")
-				t.Requested = false
-			}
+			c.dropRequests(id, "AI was switched off for the project.")
 		}
 		return c.shown(p)[0], err
 	})
+}
+
+// dropRequests clears the run requests of a project, or for 0 of all.
+func (c *change) dropRequests(project int64, reason string) {
+	for _, t := range c.where(func(t *todo) bool { return t.Requested && (project == 0 || t.Project == project) }) {
+		c.log(t, "edit", System(), reason, "requested")
+		t.Requested = false
+	}
 }
 
 // DeleteProject deletes it and its todos for good. Its folder stays.

@@ -433,3 +433,20 @@ func TestSnapshotsAreNightlyPrunedAndAWayBack(t *testing.T) {
 		r.add(p, "Life goes on")
 	})
 }
+
+func TestGoingBackToASnapshotRepeatsNoWorkUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.replies(func(Job) string { return "PASS" })
+		p, quiet := r.staffed("work-review"), must(r.CreateProject(Person(), ProjectDraft{Name: "Shed", Persona: "ada"}))
+		id := r.add(p, "Order the seeds")
+		must(r.RequestRun(Person(), r.add(p, "Pay for them"), ""))
+		must(r.TakeSnapshot(Person()))
+		r.serve()
+		r.is(id, Done, "")
+		must(r.Recover(Person(), ""))
+		r.is(id, Parked, "Auto-run is off")
+		equal(t, "runs", len(r.jobs), 4)
+		equal(t, "auto-run where nothing was queued", must(r.Project(Person(), quiet.ID)).AutoRun, true)
+	})
+}

@@ -129,6 +129,7 @@ func copyFile(from string, to disk.Folder, name string) error {
 }
 
 // Recover moves board.db aside and goes back to a snapshot; "" is the newest sound one. Live runs are stopped.
+// What is queued there may have been done since, or made hands off, so it waits for the person.
 func (b *Board) Recover(a Actor, snapshot string) (Snapshot, error) {
 	b.copying.Lock()
 	defer b.copying.Unlock()
@@ -175,5 +176,26 @@ func (b *Board) replaceFile(with string) error {
 	if err := b.root.Move(with, fileName); err != nil {
 		return err
 	}
-	return b.load()
+	if err := b.load(); err != nil {
+		return err
+	}
+	if err := b.loadTodos(); err != nil {
+		return err
+	}
+	v, _ := b.viewFor(System()) // which is never refused
+	_, err := b.transact(v, (*change).holdQueued)
+	return err
+}
+
+// holdQueued switches auto-run off wherever something would start, and drops every run request.
+func (c *change) holdQueued() error {
+	outlooks := c.outlooks()
+	for _, p := range c.projects {
+		if slices.ContainsFunc(p.Lanes, func(l Lane) bool { return outlooks[l.ID].Queued > 0 }) {
+			c.editProject(p)
+			p.AutoRun = false
+		}
+	}
+	c.dropRequests(0, "The board went back to a snapshot.")
+	return nil
 }
