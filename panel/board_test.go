@@ -156,6 +156,15 @@ func TestAnArtifactOpensOnlyWithinItsProjectsFolder(t *testing.T) {
 	}
 }
 
+func TestALanesButtonsMeanItWhateverTheOthersAreCalled(t *testing.T) {
+	s := newSite(t, nil)
+	s.expect("POST /api/board/projects", `{"name":"Weeks"}`, 200, "")
+	s.expect("POST /api/board/projects/-/lanes", `{"name":"1"}`, 200, "")
+	first := regexp.MustCompile(`data-do="DELETE (/projects/1/lanes/[^"]+)"`).FindStringSubmatch(s.expect("GET /board/projects/1/settings", "", 200, ""))
+	s.expect("DELETE /api/board"+first[1], "", 200, "")
+	s.expect("GET /api/board/todos?project=-&lane=To+do", "", 404, "choose one of In progress, 1, Done")
+}
+
 func TestALongLaneIsShownAPageAtATime(t *testing.T) {
 	s := newSite(t, nil)
 	s.expect("GET /board", "", 200, "Start a project")

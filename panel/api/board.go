@@ -55,7 +55,7 @@ func (in AnyProject) find(b *board.Board) (board.Project, error) {
 	if in.Project == "" {
 		return board.Project{}, nil
 	}
-	return b.FindProject(board.Person(), in.Project)
+	return b.FindProject(board.Person(), OfProject(in).project())
 }
 
 // SnapshotChoice names a snapshot to go back to.

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// Lane finds a lane by its name in any letter case, or its id.
+// Lane finds a lane by its name in any letter case, or its id. "#2" is the id even if a lane is called that.
 func (p Project) Lane(nameOrID string) (Lane, error) {
+	if lane := p.lane(idIn(nameOrID)); lane != nil && strings.HasPrefix(nameOrID, "#") {
+		return *lane, nil
+	}
 	if lane := cmp.Or(p.firstLane(func(l Lane) bool { return sameName(l.Name, nameOrID) }), p.lane(idIn(nameOrID))); lane != nil {
 		return *lane, nil
 	}
