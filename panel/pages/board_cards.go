@@ -22,6 +22,7 @@ type todoCard struct {
 	Day        string // on which it is due
 	Late       bool
 	Where      string // its project, in a list of several
+	AutoRun    bool   // of that project
 }
 
 // tally is how many todos are in a state.

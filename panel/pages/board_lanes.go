@@ -126,7 +126,7 @@ func (p *boardPage) handedBack() (any, error) {
 	show := func(c board.Card) todoCard {
 		card := p.card(c)
 		if at := slices.IndexFunc(projects, func(each board.Project) bool { return each.ID == c.Project }); at >= 0 {
-			card.Where = projects[at].Name
+			card.Where, card.AutoRun = projects[at].Name, projects[at].AutoRun
 		}
 		return card
 	}
