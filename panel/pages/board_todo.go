@@ -28,6 +28,7 @@ type todoView struct {
 	Files    leaf[artifactView]
 	History  leaf[happening]
 	Finished int // of its pieces
+	Counted  int // those, and the open ones
 }
 
 // Without returns what it would wait on with one todo less.
@@ -58,8 +59,11 @@ func (p *boardPage) todo() (any, error) {
 	}
 	v.Pieces, v.WaitsOn, v.Blocks = cards("pieces", todo.Pieces), cards("waits", todo.WaitsOn), cards("blocks", todo.Blocks)
 	for _, piece := range todo.Pieces {
-		if piece.Done || piece.Archived {
+		if piece.Done {
 			v.Finished++
+		}
+		if piece.Done || !piece.Archived {
+			v.Counted++
 		}
 	}
 	if parent, err := p.board.Todo(p.you, todo.Parent); err == nil {
