@@ -148,8 +148,9 @@ func TestABadImportAddsNothing(t *testing.T) {
 		}
 	}
 	equal(t, "projects", len(must(r.Projects(Person()))), 0)
-	byHand := "\uFEFF// mine\r\n" + file(`{"ID": 4, "lane": 1, "Title": "a"},`)
+	byHand := "\uFEFF// mine\r\n" + file(`{"ID": 4, "lane": 1, "Title": "a", "thread": [{"text": "b"}]},`)
 	equal(t, "todos of a file that was edited by hand", must(r.Import(Person(), []byte(byHand))).Todos, 1)
+	equal(t, "what its thread holds", must(r.Thread(Person(), 4))[0].Kind, Note)
 }
 
 func TestAFailedCommitChangesNothing(t *testing.T) {

@@ -210,7 +210,7 @@ func (in *importer) addTodo(p *project, lane *Lane, from bundledTodo) error {
 	}
 	in.exec("INSERT INTO texts VALUES (?, ?)", t.ID, encoded(from.texts))
 	for _, r := range from.Thread {
-		r.Todo, r.Pieces, r.By = t.ID, in.renumbered(r.Pieces), in.signed(r.By)
+		r.Todo, r.Kind, r.Pieces, r.By = t.ID, cmp.Or(r.Kind, Note), in.renumbered(r.Pieces), in.signed(r.By)
 		in.exec("INSERT INTO remarks (todo, doc) VALUES (?, ?)", t.ID, encoded(r))
 	}
 	for _, event := range from.History {
