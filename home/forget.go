@@ -213,28 +213,6 @@ func (f *forgetting) file(folder disk.Folder, name, place string, without func(s
 // Elsewhere returns the paths that hold the phrase, or may, and that Forget does not change: her
 // settings, the files in her workspace, and homes of hers that a restore or a conversion has moved aside.
 func (h *Home) Elsewhere(ctx context.Context, phrase *recall.Phrase, spilled string) (paths []string, err error) {
-	search := func(folder disk.Folder, covered func(name string) bool) error {
-		err := walk(ctx, folder, ".", func(name string, size int64) error {
-			if len(paths) >= maxTraces {
-				return fs.SkipAll
-			}
-			if covered(name) {
-				return nil
-			}
-			var data []byte
-			if size <= largestOther {
-				data, _ = folder.Read(name) // one that cannot be read is judged by its name
-			}
-			if len(phrase.Quotes(name)) > 0 || len(phrase.Quotes(disk.Text(data))) > 0 {
-				paths = append(paths, folder.Path(name))
-			}
-			return nil
-		})
-		if closed, ok := errors.AsType[*fs.PathError](err); ok { // nothing is known of what lies there
-			paths, err = append(paths, folder.Path(closed.Path)), ctx.Err()
-		}
-		return err
-	}
 	if _, missing := os.Stat(h.Root.Path("python", h.ID)); missing == nil {
 		paths = append(paths, h.Root.Path("python", h.ID))
 	}
@@ -245,12 +223,35 @@ func (h *Home) Elsewhere(ctx context.Context, phrase *recall.Phrase, spilled str
 			paths = append(paths, aside.Path(each.Name()))
 		}
 	}
-	err = errors.Join(err,
-		search(h.Files, func(name string) bool {
-			sentAs := strings.HasPrefix(name, mediaFolder+"/") && len(phrase.Quotes(path.Base(name))) > 0 // its text is cut, but not its name
-			return isDocument(name) && !sentAs || strings.HasPrefix(name, LifeFile)
-		}),
-		search(h.Workspace, func(name string) bool { return strings.HasPrefix(name, spilled+"/") }))
+	files, err1 := Holding(ctx, h.Files, phrase, func(name string) bool {
+		sentAs := strings.HasPrefix(name, mediaFolder+"/") && len(phrase.Quotes(path.Base(name))) > 0 // its text is cut, but not its name
+		return isDocument(name) && !sentAs || strings.HasPrefix(name, LifeFile)
+	})
+	work, err2 := Holding(ctx, h.Workspace, phrase, func(name string) bool { return strings.HasPrefix(name, spilled+"/") })
+	return slices.Concat(paths, files, work), errors.Join(err, err1, err2)
+}
+
+// Holding returns the paths in a folder that hold the phrase, or may, but for those that are covered otherwise.
+func Holding(ctx context.Context, folder disk.Folder, phrase *recall.Phrase, covered func(name string) bool) (paths []string, err error) {
+	err = walk(ctx, folder, ".", func(name string, size int64) error {
+		if len(paths) >= maxTraces {
+			return fs.SkipAll
+		}
+		if covered(name) {
+			return nil
+		}
+		var data []byte
+		if size <= largestOther {
+			data, _ = folder.Read(name) // one that cannot be read is judged by its name
+		}
+		if len(phrase.Quotes(name)) > 0 || len(phrase.Quotes(disk.Text(data))) > 0 {
+			paths = append(paths, folder.Path(name))
+		}
+		return nil
+	})
+	if closed, ok := errors.AsType[*fs.PathError](err); ok { // nothing is known of what lies there
+		paths, err = append(paths, folder.Path(closed.Path)), ctx.Err()
+	}
 	return paths, err
 }
 

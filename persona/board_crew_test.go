@@ -105,6 +105,30 @@ func TestAReviewerSeesAWorkersFilesAndSendsThemBack(t *testing.T) {
 	})
 }
 
+func TestForgetNamesWhatTheBoardHolds(t *testing.T) {
+	meshTest(t, "Bo", passing(model.InOrder(model.Call("write_file", model.Args("path", "plan.txt", "content", "Ask Quixlón")), model.Say("Written."))), func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		b, root := w.Roster.Board(), w.Roster.Root
+		_, err := b.CreateProject(board.Person(), board.ProjectDraft{Name: "Shed", Context: "Lent by\nDr <Quixlón>"})
+		must(t, err)
+		id := crewFile(w, crewProject(w, "Bo"), "Plan the beds")
+		calendarPass(time.Minute)
+		snapshot, err := b.TakeSnapshot(board.Person())
+		must(t, err)
+		found, err := w.Forget(t.Context(), "quixlon")
+		must(t, err)
+		copied := root.Path("snapshots", snapshot.Name)
+		want(t, "elsewhere", found.Elsewhere, []string{"project 1 on the board", "todo #1 on the board", copied, root.Path("projects", "garden", "plan.txt")})
+
+		must(t, b.DeleteTodo(board.Person(), id))
+		found, err = w.Traces(t.Context(), "by dr <quixlon>")
+		must(t, err)
+		want(t, "elsewhere, across a line", found.Elsewhere, []string{"project 1 on the board", copied})
+		found, err = w.Traces(t.Context(), "aardvark")
+		must(t, err)
+		want(t, "elsewhere, for what is nowhere", found.Elsewhere, nil)
+	})
+}
+
 func TestWhatACommandChangesBecomesArtifacts(t *testing.T) {
 	needSandbox(t)
 	const command = "echo new > new.txt; echo more >> old.txt; mv here.txt there.txt; rm gone.txt; mkdir .git; echo x > .git/HEAD"

@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -82,6 +83,13 @@ func (p *Persona) trace(ctx context.Context, words string, pass func(context.Con
 		}
 	}
 	return found, err
+}
+
+// boardTraces names what holds a phrase on the board and in its projects' folders. They are nobody's memory, and so are left.
+func (r *Roster) boardTraces(ctx context.Context, phrase *recall.Phrase) ([]string, error) {
+	places, err1 := r.board.Traces(ctx, func(text string) bool { return len(phrase.Quotes(text)) > 0 })
+	files, err2 := home.Holding(ctx, r.board.Folders(), phrase, func(string) bool { return false })
+	return append(places, files...), cmp.Or(err1, err2)
 }
 
 func fileExists(path string) bool {

@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -94,7 +95,9 @@ func (p *Persona) withSharers(ctx context.Context, words string, pass func(*Pers
 			err = fmt.Errorf("%s shares her memory, and was not covered: %w", other.Name(), failed)
 		}
 	}
-	return all, err
+	onBoard, unread := p.roster.boardTraces(ctx, phrase)
+	all.Elsewhere = append(all.Elsewhere, onBoard...)
+	return all, cmp.Or(err, unread)
 }
 
 // add takes in what was found with another persona, under her name. Each pass covers the shared files, which count once.

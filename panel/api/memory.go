@@ -71,7 +71,7 @@ type Forgotten struct {
 	Total     int            `json:"total"`
 	Counts    map[string]int `json:"counts" doc:"By kind."`
 	Matches   []Match        `json:"matches" doc:"At most 200 of each kind."`
-	Elsewhere []string       `json:"elsewhere" doc:"Paths that hold it and are left as they are."`
+	Elsewhere []string       `json:"elsewhere" doc:"Paths, and places on the board, that hold it and are left as they are."`
 	Entries   []diary.Entry  `json:"diary_entries" doc:"Those that may still hold it, by their time."`
 	Diaries   []string       `json:"diary_folders"`
 }
