@@ -397,3 +397,49 @@ func TestRealBoardSettingsKeepMarkupAsText(t *testing.T) {
 	v.followLink(".bar", "Projects")
 	v.see(".notice", "switched off on the whole board")
 }
+
+func TestRealBoardTakesThingsBack(t *testing.T) {
+	v := visitAda(t)
+	v.mind.Follow(model.InOrder(model.Say("```todos\n"+`[{"title": "Dig"}, {"title": "Sow"}]`+"\n```"), model.Say("FAIL: no spade."), model.Say("FAIL: no spade still.")))
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	v.visitBoard("/projects/%d/settings", project.ID)
+	v.press("#apply-template summary")
+	v.click("#apply-template [value=work-review]")
+	v.saved("#apply-template .primary", "new lanes")
+	v.see("#lane-settings li", "Ada works it, 1 at a time. What passes goes to Review.")
+	v.saved("[name=ai]", "saved")
+	v.press("#lane-settings li:nth-child(2) summary")
+	v.press("#lane-settings li:nth-child(2) .danger")
+	v.see("#lane-settings li", "What passes is handed back.")
+
+	v.visitBoard("/todos/%d", v.newTodo(project, board.TodoDraft{Title: "Plant beans"}).ID)
+	v.press("#run")
+	v.see("#pieces", "0 of 2 done")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/todos/3/archive", nil, nil))
+	v.see("#pieces", "0 of 1 done")
+	v.press("#unsplit")
+	v.see("#standing", "you took it back")
+
+	v.visitBoard("/handed-back")
+	v.press("#back button") // with auto-run off
+	v.see("#back", "no spade.")
+
+	v.visitBoard("/settings")
+	v.press("#copies summary")
+	v.saved(`[data-do="POST /snapshots"]`, "copy is made")
+	v.visitBoard("/todos/3")
+	v.press("#delete")
+	v.holds(`location.pathname.endsWith("/archive")`)
+	v.see("body[data-live] .nothing", "")
+	v.visitBoard("/settings")
+	v.press("#copies summary")
+	v.press(`[data-do="POST /recover"]`)
+	v.see("body[data-live] .projects", "Garden")
+	v.visitBoard("/projects/%d/archive", project.ID)
+	v.see(".rows", "Sow")
+
+	v.visitBoard("/projects/%d/settings", project.ID)
+	v.saved("#ending button", "archived")
+	v.press("#ending .danger")
+	v.see("#view", "Start a project")
+}
