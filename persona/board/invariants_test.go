@@ -140,6 +140,9 @@ func (w *walk) holdGraph(before, after picture, t Todo) {
 		}
 	}
 	blocked, unfinished := anyOpen(t.WaitsOn), t.Umbrella && anyOpen(t.Pieces)
+	if t.Umbrella && blocked && !unfinished && !t.Done {
+		w.tally["umbrella blocked"]++
+	}
 	if t.Done && !before.Todos[t.ID].Done {
 		w.require(4, !blocked && !unfinished, "#%d was completed too soon", t.ID)
 	}
@@ -248,6 +251,9 @@ func (w *walk) holdFinish(before picture, ended *Progress, after picture) {
 	}
 	t, run := after.Todos[was.ID], after.Runs[was.ID][0]
 	w.tally[cmp.Or(strings.TrimPrefix(run.Verdict, "PASS"), run.Outcome, string(run.Status))]++
+	if run.Status == RunOK && anyOpen(was.WaitsOn) {
+		w.tally["finished blocked"]++
+	}
 	made, refined := len(after.Todos)-len(before.Todos), t.Acceptance != was.Acceptance
 	w.require(11, run.Status != RunLive && (run.Outcome != "") == (run.Status == RunOK), "run %d is %s, with the outcome %q", run.ID, run.Status, run.Outcome)
 	w.require(11, refined == (run.Outcome == "refine") && (made == 0 || made >= 2 && run.Outcome == "split" && t.Umbrella), "a %s made %d todos", run.Outcome, made)

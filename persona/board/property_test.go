@@ -49,7 +49,7 @@ func TestTheInvariantsHold(t *testing.T) {
 			})
 		})
 	}
-	for _, what := range []string{"split", "refine", "FAIL", "error", "stopped", "lapsed", "late finish", "handed back", "umbrella done", "refused", "hidden", "moved meanwhile"} {
+	for _, what := range []string{"finished blocked", "umbrella blocked", "split", "refine", "FAIL", "error", "stopped", "lapsed", "late finish", "handed back", "umbrella done", "refused", "hidden", "moved meanwhile"} {
 		if tally[what] == 0 && !testing.Short() && len(tally) > 0 && !t.Failed() {
 			t.Errorf("no walk came upon the case %q, so nothing was shown about it", what)
 		}
@@ -108,13 +108,16 @@ func (w *walk) anyActor() Actor {
 func (w *walk) newProject() {
 	p := must(w.CreateProject(Person(), ProjectDraft{Name: w.word(), Template: oneOf(w, "work-review", "plan-work-review"), Persona: "ada"}))
 	for _, lane := range p.Lanes {
-		must(w.EditLane(Person(), lane.ID, LaneEdit{WIPLimit: new(1 + w.IntN(3)), MaxAttempts: new(w.IntN(3))}))
+		must(w.EditLane(Person(), lane.ID, LaneEdit{WIPLimit: new(1 + w.IntN(3)), MaxAttempts: new(w.IntN(3)), ArchiveOnSuccess: new(w.IntN(4) == 0)}))
 	}
 }
 
 func (w *walk) step() deed {
 	switch n := w.IntN(100); {
 	case n < 24:
+		if len(w.world.live) == 0 && w.IntN(3) == 0 {
+			return w.revive()
+		}
 		run, _, err := w.claim(context.Background())
 		return deed{what: "claim", err: err, claimed: run, idle: run == nil}
 	case n < 42 && w.anyRun() != nil:
@@ -129,7 +132,9 @@ func (w *walk) step() deed {
 		}
 		w.reopen()
 		return deed{what: "crash", crashed: true, err: failure(w.Projects(Person()))}
-	case n < 88:
+	case n < 64:
+		return w.meddle()
+	case n < 91:
 		return w.changeTodo()
 	}
 	return w.changeProject()
@@ -147,6 +152,39 @@ func (w *walk) finishOne() deed {
 	w.stale = append(w.stale, run)
 	defer w.Resume(run.claim.Persona)
 	return deed{what: fmt.Sprintf("finish #%d with %q, %v", run.claim.Todo, end.Reply, end.err), finished: run, err: w.end(run, end)}
+}
+
+// revive switches a project on and gives it work, lest most of a walk go by with nothing to run.
+func (w *walk) revive() deed {
+	p, on := w.anyProject(), new(true)
+	must(w.SetSwitches(Person(), SwitchesEdit{Installation: on, Account: on}))
+	must(w.EditProject(Person(), p.ID, ProjectEdit{AI: on, AutoRun: on, Archived: new(false)}))
+	for _, lane := range p.Lanes {
+		must(w.AddTodo(Person(), p.ID, TodoDraft{Title: w.word(), Lane: lane.ID}))
+	}
+	return deed{what: fmt.Sprint("revive ", p.ID)}
+}
+
+// meddle does to an umbrella, or to a todo that is running, what puts the rules to the test and chance alone seldom does.
+func (w *walk) meddle() deed {
+	all := w.world.where(func(t *todo) bool { return !t.Archived && (t.Umbrella || w.world.live[t.ID] != nil) })
+	if len(all) == 0 {
+		return w.changeTodo()
+	}
+	t, you := oneOf(w, all...), Person()
+	did := func(what string, err error) deed { return deed{what: fmt.Sprint(what, " #", t.ID), err: err} }
+	switch pieces, n := w.world.pieces.of(t.ID), w.IntN(10); {
+	case n == 0:
+		return did("complete", failure(w.SetDone(you, t.ID, true)))
+	case n == 1:
+		return did("archive", failure(w.Archive(you, t.ID)))
+	case n < 4 || len(pieces) == 0:
+		others := w.world.where(func(o *todo) bool { return o.ID == t.ID || o.open() && o.Parent != t.ID })
+		return did("block", failure(w.SetDependencies(you, t.ID, []int64{oneOf(w, others...).ID})))
+	default:
+		piece := pieces[max(0, slices.IndexFunc(pieces, func(p *todo) bool { return p.open() && !w.world.blocked(p) }))]
+		return did("complete or reopen a piece of", failure(w.SetDone(you, piece.ID, !piece.Done)))
+	}
 }
 
 func (w *walk) changeTodo() deed {
