@@ -108,6 +108,13 @@ func TestReorderingNeverRunsOutOfPlaces(t *testing.T) {
 	}
 }
 
+func TestAProjectThatIsCalledByANumberIsNeverTakenForAnother(t *testing.T) {
+	r := newRig(t)
+	must(r.CreateProject(Person(), ProjectDraft{Name: "2"}))
+	must(r.CreateProject(Person(), ProjectDraft{Name: "Garden"}))
+	equal(t, "the project found", must(r.FindProject(Person(), "2")).Name, "2")
+}
+
 func TestAProjectsFolder(t *testing.T) {
 	r := newRig(t)
 	first := must(r.CreateProject(Person(), ProjectDraft{Name: "../Kitchen Garden"}))

@@ -146,8 +146,7 @@ func (in *importer) restaff(layout Layout) Layout {
 }
 
 func (in *importer) addProject(from bundledProject) error {
-	in.LastProject++
-	p := &project{Project: Project{ID: in.LastProject, AI: from.AI, Archived: from.Archived, Created: from.Created}}
+	p := &project{Project: Project{ID: in.projectID(), AI: from.AI, Archived: from.Archived, Created: from.Created}}
 	in.editProject(p)
 	in.projects[p.ID] = p
 	if err := cmp.Or(

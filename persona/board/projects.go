@@ -126,8 +126,7 @@ func (b *Board) CreateProject(a Actor, draft ProjectDraft) (Project, error) {
 		if draft.Folder != "" && c.forAI {
 			return Project{}, a.onlyPerson("choose a project's folder")
 		}
-		c.LastProject++
-		p := &project{Project: Project{ID: c.LastProject, Created: c.now}}
+		p := &project{Project: Project{ID: c.projectID(), Created: c.now}}
 		c.editProject(p)
 		c.projects[p.ID] = p
 		err := cmp.Or(
@@ -144,6 +143,17 @@ func (b *Board) CreateProject(a Actor, draft ProjectDraft) (Project, error) {
 		p.AI, p.AutoRun = staffed || c.forAI, staffed && !c.forAI
 		return c.shown(p)[0], nil
 	})
+}
+
+// projectID gives the next id that is no project's name.
+func (c *change) projectID() int64 {
+	c.LastProject++
+	for _, p := range c.projects {
+		if idIn(p.Name) == c.LastProject {
+			return c.projectID()
+		}
+	}
+	return c.LastProject
 }
 
 // describe sets the texts and the labels that an edit names.
