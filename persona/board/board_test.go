@@ -108,6 +108,13 @@ func TestReorderingNeverRunsOutOfPlaces(t *testing.T) {
 	}
 }
 
+func TestAProjectThatIsCalledByANumberIsNeverTakenForAnother(t *testing.T) {
+	r := newRig(t)
+	must(r.CreateProject(Person(), ProjectDraft{Name: "2"}))
+	must(r.CreateProject(Person(), ProjectDraft{Name: "Garden"}))
+	equal(t, "the project found", must(r.FindProject(Person(), "2")).Name, "2")
+}
+
 func TestAProjectsFolder(t *testing.T) {
 	r := newRig(t)
 	first := must(r.CreateProject(Person(), ProjectDraft{Name: "../Kitchen Garden"}))
@@ -148,8 +155,9 @@ func TestABadImportAddsNothing(t *testing.T) {
 		}
 	}
 	equal(t, "projects", len(must(r.Projects(Person()))), 0)
-	byHand := "\uFEFF// mine\r\n" + file(`{"ID": 4, "lane": 1, "Title": "a"},`)
+	byHand := "\uFEFF// mine\r\n" + file(`{"ID": 4, "lane": 1, "Title": "a", "thread": [{"text": "b"}]},`)
 	equal(t, "todos of a file that was edited by hand", must(r.Import(Person(), []byte(byHand))).Todos, 1)
+	equal(t, "what its thread holds", must(r.Thread(Person(), 4))[0].Kind, Note)
 }
 
 func TestAFailedCommitChangesNothing(t *testing.T) {

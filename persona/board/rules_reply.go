@@ -113,12 +113,12 @@ func opening(line string) (fence, tag, rest string) {
 	return fence, strings.ToLower(info[:len(info)-len(rest)]), rest
 }
 
-// verdictOf reads the first word. It looks through Markdown's emphasis and a "Verdict:", lest a FAIL in bold pass as a report.
+// verdictOf reads the first word. It looks through marks, emoji and a "Verdict:", lest a FAIL in bold pass as a report.
 func verdictOf(text string) string {
 	for range 2 {
-		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*#`:", r) })
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || r != '-' && !inWord(r) }) // a list may begin with any word
 		rest := strings.TrimLeftFunc(text, inWord)
-		word := strings.ToUpper(text[:len(text)-len(rest)])
+		word := strings.ToUpper(strings.TrimRight(text[:len(text)-len(rest)], "_"))
 		if word == "PASS" || word == "FAIL" {
 			return word
 		} else if word != "VERDICT" {
@@ -142,17 +142,23 @@ type outcome struct {
 	outside bool
 }
 
+// What follows one of these is the cause as her Mind or the machine gave it, which may name her provider's address.
+const (
+	runFailed = "The run failed: "
+	runCut    = "The run was cut short: "
+)
+
 // judge finds the outcome of a run; stopped is why it was stopped, if it was. The first match wins.
 func judge(stopped string, result Result, err error) outcome {
 	if stopped != "" {
 		return outcome{status: RunStopped, why: stopped}
 	}
 	if later, ok := errors.AsType[*Later](err); ok {
-		return outcome{status: RunStopped, why: later.Reason, later: later}
+		return outcome{status: RunStopped, why: runCut + later.Reason, later: later}
 	}
 	failure := outcome{status: RunError, failed: true, outside: result.Outside}
 	if err != nil {
-		failure.why = "The run failed: " + strings.TrimSuffix(err.Error(), ".") + "."
+		failure.why = runFailed + strings.TrimSuffix(err.Error(), ".") + "."
 		return failure
 	}
 	r := parseReply(result.Reply)

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,9 +44,17 @@ func TestATodoIsSplitWorkedSentBackAndDone(t *testing.T) {
 		}
 		equal(t, "the thread", strings.Join(kinds, ", "), "report Ada false, verdict Bo false, report Ada false, verdict Bo true")
 		equal(t, "hand-backs", len(r.told), 0)
-		equal(t, "the first job is the person's words", r.jobs[0].Personal, true)
-		equal(t, "a piece is the person's words", r.jobs[1].Personal, false)
 		equal(t, "Ada's runs", must(r.Spend(Person(), time.Time{}))[0].Runs, 3)
+	})
+}
+
+func TestASplitSaysWhichDependencyWouldMakeACycle(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.replies(func(job Job) string {
+			return cmp.Or(map[string]string{"cy": strings.Replace(twoPieces, `"Dig"}`, `"Dig", "dependsOn": ["Sow"]}`, 1)}[job.Persona], "PASS")
+		})
+		whole := r.is(r.add(r.staffed("plan-work-review"), "Plant beans"), Done, "")
+		equal(t, "the report", must(r.Thread(Person(), whole.ID))[0].Text, "Split into 2 pieces:\n- #2 Dig\n- #3 Sow\n- #3 does not wait on #2, since that would make a cycle.")
 	})
 }
 
@@ -148,6 +157,52 @@ func TestAPersonaWhoCannotWorkParksHerLane(t *testing.T) {
 		r.set(func() { r.members[0].Unable = "" })
 		r.Wake()
 		r.is(id, Parked, "Bo, who worked the lane Review, was deleted")
+	})
+}
+
+func TestAClientIsNotToldHerProvidersAddress(t *testing.T) {
+	const cause = "nothing answers at http://10.1.2.3:11434"
+	for _, fault := range []error{errors.New(cause), &Later{Reason: cause}} {
+		serving(t, func(t *testing.T, r *rig) {
+			r.crew.work = func(_ context.Context, _ Job, progress *Progress) (Result, error) {
+				progress.Event(RunEvent{Kind: EventError, Text: cause})
+				return Result{}, fault
+			}
+			p := r.staffed("work-review")
+			id := must(r.AddTodo(Person(), p.ID, TodoDraft{Title: "Weed", Lane: p.Lanes[1].ID})).ID
+			for _, wait := range []time.Duration{time.Second, time.Hour} {
+				time.Sleep(wait)
+				for _, a := range []Actor{Person(), Key("k", "Editor")} {
+					read := encoded([]any{must(r.Todo(a, id)), must(r.History(a, id)), must(r.Runs(a, id)), must(r.RunEvents(a, 1, 0)), must(r.Hands(a))})
+					equal(t, fmt.Sprintf("whether %s is told in %s", a, read), strings.Contains(read, "10.1.2.3"), !a.AI())
+				}
+			}
+			r.is(id, HandedBack, cause)
+		})
+	}
+}
+
+func TestAStartReadsNoTodoUntilOneCanRun(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.replies(func(Job) string { return "FAIL" })
+		p := r.staffed("work-review")
+		r.is(r.add(p, "Weed"), HandedBack, "")
+		r.set(func() { r.members[1].Unable = "Bo is hibernating; wake her." })
+		waits := must(r.AddTodo(Person(), p.ID, TodoDraft{Title: "Look", Lane: p.Lanes[1].ID})).ID
+		r.reopen()
+		r.serve()
+		time.Sleep(48 * time.Hour)
+		equal(t, "handed back", must(r.CountHandedBack()), 1)
+		equal(t, "snapshots", len(must(r.Snapshots(Person()))), 1)
+		equal(t, "todos in memory", len(r.world.todos), 0)
+
+		r.replies(func(Job) string { return "PASS" })
+		r.set(func() { r.members[1].Unable = "" })
+		r.Wake()
+		synctest.Wait()
+		equal(t, "runs", len(r.jobs), 2)
+		r.is(waits, Done, "")
+		equal(t, "handed back once the todos are read", must(r.CountHandedBack()), 1)
 	})
 }
 
@@ -376,5 +431,22 @@ func TestSnapshotsAreNightlyPrunedAndAWayBack(t *testing.T) {
 		equal(t, "the snapshot used", must(r.Recover(Person(), "")).Name, taken[1].Name)
 		equal(t, "todos", must(r.Todos(Person(), Filter{})).Total >= 9, true)
 		r.add(p, "Life goes on")
+	})
+}
+
+func TestGoingBackToASnapshotRepeatsNoWorkUnasked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.replies(func(Job) string { return "PASS" })
+		p, quiet := r.staffed("work-review"), must(r.CreateProject(Person(), ProjectDraft{Name: "Shed", Persona: "ada"}))
+		id := r.add(p, "Order the seeds")
+		must(r.RequestRun(Person(), r.add(p, "Pay for them"), ""))
+		must(r.TakeSnapshot(Person()))
+		r.serve()
+		r.is(id, Done, "")
+		must(r.Recover(Person(), ""))
+		r.is(id, Parked, "Auto-run is off")
+		equal(t, "runs", len(r.jobs), 4)
+		equal(t, "auto-run where nothing was queued", must(r.Project(Person(), quiet.ID)).AutoRun, true)
 	})
 }
