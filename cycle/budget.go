@@ -2,6 +2,7 @@ package cycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -49,8 +50,8 @@ func (a Allowance) String() string {
 // LiftCure says how a spent budget is lifted.
 const LiftCure = "it starts anew at midnight, and `/budget more` or `eternego budget more` adds as much again for today"
 
-// The marks that hold what her person added to a day's budget.
-const liftedDay, liftedBy = "budget lifted on", "budget lifted by"
+// The marks that hold what her person added to a day's budget, and what that budget was.
+const liftedDay, liftedBy, liftedFrom = "budget lifted on", "budget lifted by", "budget lifted from"
 
 func dayNumber(day string) int64 {
 	midnight, _ := time.Parse(time.DateOnly, day) // Config.Day made it
@@ -67,6 +68,10 @@ func Today(h *home.Home, settings *home.Config) (today Allowance, err error) {
 	if err != nil || on != dayNumber(today.Day) {
 		return today, err
 	}
+	from, err := h.Life.Mark(liftedFrom)
+	if err != nil || int64(today.Limit) < from { // whoever lowers it means her to spend less
+		return today, err
+	}
 	by, err := h.Life.Mark(liftedBy)
 	today.Limit += int(by)
 	return today, err
@@ -79,10 +84,10 @@ func Lift(h *home.Home, settings *home.Config) error {
 		return err
 	}
 	return h.Life.Write(func(tx *life.Tx) error {
-		if err := tx.SetMark(liftedDay, dayNumber(today.Day)); err != nil {
-			return err
-		}
-		return tx.SetMark(liftedBy, int64(max(today.Limit, today.Used))) // her limit is her budget and this
+		return errors.Join(
+			tx.SetMark(liftedDay, dayNumber(today.Day)), tx.SetMark(liftedFrom, int64(settings.Limit())),
+			tx.SetMark(liftedBy, int64(max(today.Limit, today.Used))), // her limit is her budget and this
+		)
 	})
 }
 

@@ -74,6 +74,19 @@ func TestTheBudgetIsAHardStopThatOnlyHerPersonOrMidnightLifts(t *testing.T) {
 	})
 }
 
+func TestLoweringTheBudgetTakesBackWhatWasAddedToday(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := personatest.New(t, diligent)
+		for _, step := range []struct {
+			typed string
+			limit int
+		}{{"2m", 2_000_000}, {"more", 4_000_000}, {"3m", 5_000_000}, {"10k", 10_000}, {"more", 20_000}} {
+			today, err := w.SetBudget(step.typed)
+			want(t, "the limit after "+step.typed, []any{today.Limit, err}, []any{step.limit, nil})
+		}
+	})
+}
+
 func TestBackgroundWorkStopsEarlySoThatSheCanTalk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, runaway())
