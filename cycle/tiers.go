@@ -7,6 +7,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/organs"
 )
 
 // ThinkDeeper is the tool by which she has her next call made on the deep tier.
@@ -16,7 +17,7 @@ const ThinkDeeper = "think_deeper"
 func Named(settings *home.Config, name string) home.Organ {
 	filled := settings.Organs()
 	for _, slot := range home.Slots() {
-		if model := filled[slot]; model != nil && model.Model == name {
+		if model := filled[slot]; model != nil && organs.SameModel(model.Model, name) {
 			return *model
 		}
 	}

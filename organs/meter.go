@@ -23,6 +23,11 @@ const (
 	soundBytes    = 250 // to a token
 )
 
+// checker is a provider that refuses some requests without sending them. Those are no attempts.
+type checker interface {
+	Check(context.Context, *Request) error
+}
+
 // metered has every attempt counted, by estimate where the provider does not say.
 type metered struct {
 	Organ
@@ -32,6 +37,11 @@ type metered struct {
 func (m metered) Ask(ctx context.Context, request Request, hear func(Delta)) (Reply, error) {
 	if m.meter == nil || ctx.Err() != nil {
 		return m.Organ.Ask(ctx, request, hear)
+	}
+	if provider, ok := m.Organ.(checker); ok {
+		if err := provider.Check(ctx, &request); err != nil {
+			return Reply{}, err
+		}
 	}
 	guess := Usage{Input: request.Tokens()}
 	for _, message := range request.Messages {

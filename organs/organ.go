@@ -5,6 +5,7 @@ package organs
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -29,8 +30,14 @@ type Provider interface {
 
 // Model is one entry of a provider's own list.
 type Model struct {
-	Name   string
-	Window int // 0 if the list does not say
+	Name       string
+	Window     int     // 0 if the list does not say
+	Parameters float64 // the same
+}
+
+// SameModel reports whether two names mean one model. Ollama lists a name that has no tag with :latest.
+func SameModel(a, b string) bool {
+	return strings.TrimSuffix(a, ":latest") == strings.TrimSuffix(b, ":latest")
 }
 
 // Config is how to reach one model.

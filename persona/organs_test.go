@@ -179,6 +179,16 @@ func TestATierLastsOneTurn(t *testing.T) {
 	wantIn(t, err.Error(), "trivial, default or deep")
 }
 
+func TestAModelIsOneWithAndWithoutItsLatestTag(t *testing.T) {
+	w := personatest.New(t, ownName)
+	server := w.Model.Serve()
+	defer server.Close()
+	_, err := w.Update(t.Context(), persona.Change{NoCheck: true, Organs: map[string]*persona.Model{"thinking": {Name: model.Name + ":latest", URL: server.URL}}})
+	must(t, err)
+	want(t, "the list", obey(w, "main", "/model").Text, "* scripted:latest")
+	wantIn(t, obey(w, "main", "/model scripted").Text, "Her own Mind")
+}
+
 func TestAModelLastsInItsThreadAndCannotMakeHerSick(t *testing.T) {
 	w := personatest.New(t, ownName)
 	other := model.New(model.InOrder(model.Call("ping", `{"word":"hello"}`))).Serve()

@@ -10,6 +10,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/organs"
 	"eternego/organs/providers"
 )
 
@@ -55,7 +56,7 @@ func modelCommand(ctx context.Context, p *Persona, thread, name string) (Outcome
 		return p.listModels(ctx, &config, thread)
 	}
 	said := "Her own Mind, " + config.Thinking.Model + ", answers here."
-	if strings.EqualFold(name, ownMind) || name == config.Thinking.Model {
+	if strings.EqualFold(name, ownMind) || organs.SameModel(name, config.Thinking.Model) {
 		name = ""
 	} else {
 		warning, err := p.test(ctx, home.Thinking, cycle.Named(&config, name))
@@ -78,9 +79,10 @@ func (p *Persona) listModels(ctx context.Context, config *home.Config, thread st
 	key, _ := p.home.Secrets.Resolve(config.Thinking.APIKey) // a server that lists nothing leaves her own
 	server, _ := providers.List(ctx, cycle.OrganConfig(config.Thinking, key).With(p.roster))
 	var rows []string
-	for _, name := range slices.Concat(modelNames(p), server.Models) {
-		if row := pointed(name, name == cmp.Or(stored.Model, config.Thinking.Model)); !slices.Contains(rows, row) {
-			rows = append(rows, row)
+	names := slices.Concat(modelNames(p), server.Models)
+	for i, name := range names {
+		if !slices.ContainsFunc(names[:i], func(earlier string) bool { return organs.SameModel(earlier, name) }) {
+			rows = append(rows, pointed(name, organs.SameModel(name, cmp.Or(stored.Model, config.Thinking.Model))))
 		}
 	}
 	return Outcome{Text: columns(rows)}, err

@@ -72,11 +72,12 @@ func (s *Server) Models(ctx context.Context) ([]organs.Model, error) {
 			MaxModelLen   int `json:"max_model_len"`
 			ContextLength int `json:"context_length"`
 			Meta          struct {
-				Context int `json:"n_ctx"`
+				Context    int     `json:"n_ctx"`
+				Parameters float64 `json:"n_params"`
 			}
 		}
 		_ = json.Unmarshal([]byte(each.RawJSON()), &stated) // a size in another form is no size
-		models = append(models, organs.Model{Name: each.ID, Window: cmp.Or(stated.MaxModelLen, stated.ContextLength, stated.Meta.Context)})
+		models = append(models, organs.Model{Name: each.ID, Window: cmp.Or(stated.MaxModelLen, stated.ContextLength, stated.Meta.Context), Parameters: stated.Meta.Parameters})
 	}
 	return models, nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize"
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
 
@@ -51,7 +52,7 @@ func (o *Ollama) Models(ctx context.Context) ([]organs.Model, error) {
 	}
 	var models []organs.Model
 	for _, each := range list.Models {
-		models = append(models, organs.Model{Name: each.Name})
+		models = append(models, organs.Model{Name: each.Name, Parameters: parameters(each.Details.ParameterSize)})
 	}
 	return models, nil
 }
@@ -73,7 +74,8 @@ func (o *Ollama) show(ctx context.Context) (facts, error) {
 	can := func(capability model.Capability) bool { // a server too old to list them is left to say so itself
 		return len(shown.Capabilities) == 0 || slices.Contains(shown.Capabilities, capability)
 	}
-	known := facts{window: roomy, tools: can(model.CapabilityTools), sees: can(model.CapabilityVision)}
+	const multimodal = "multimodal" // as llama.cpp has it, which answers on this route too
+	known := facts{window: roomy, tools: can(model.CapabilityTools), sees: can(model.CapabilityVision) || can(multimodal)}
 	if set := modelfileWindow.FindStringSubmatch(shown.Parameters); set != nil {
 		known.window, _ = strconv.Atoi(set[1])
 	}
@@ -87,24 +89,32 @@ func (o *Ollama) show(ctx context.Context) (facts, error) {
 	return known, nil
 }
 
+// Check refuses a request that the model cannot take, some of which Ollama would answer all the same.
+func (o *Ollama) Check(ctx context.Context, request *organs.Request) error {
+	if request.Job != organs.Think {
+		return o.config.Unable(request.Job)
+	}
+	switch known, err := o.show(ctx); {
+	case err != nil:
+		return err
+	case !known.sees && hasPictures(request):
+		return o.config.Blind() // some versions would drop the picture and let the model guess
+	case len(request.Tools) > 0 && !known.tools:
+		return o.config.Fault(organs.ErrNoTools, "%s cannot call tools; choose a model that can", o.config.Model)
+	case request.Tokens() >= known.window:
+		return o.config.Fault(organs.ErrContextFull,
+			"the prompt does not fit the context of %s (%d tokens); raise her context, or choose a model with a larger one", o.config.Model, known.window)
+	}
+	return nil
+}
+
 // Ask never lets Ollama drop part of the prompt: newer servers are told not to,
 // and for older ones a prompt that cannot fit is not sent.
 func (o *Ollama) Ask(ctx context.Context, request organs.Request, hear func(organs.Delta)) (organs.Reply, error) {
-	if request.Job != organs.Think {
-		return organs.Reply{}, o.config.Unable(request.Job)
-	}
-	known, err := o.show(ctx)
-	switch {
-	case err != nil:
+	if err := o.Check(ctx, &request); err != nil {
 		return organs.Reply{}, err
-	case !known.sees && slices.ContainsFunc(request.Messages, func(m organs.Message) bool { return len(m.Media) > 0 }):
-		return organs.Reply{}, o.config.Blind() // some versions would drop the picture and let the model guess
-	case len(request.Tools) > 0 && !known.tools:
-		return organs.Reply{}, o.config.Fault(organs.ErrNoTools, "%s cannot call tools; choose a model that can", o.config.Model)
-	case request.Tokens() >= known.window:
-		return organs.Reply{}, o.config.Fault(organs.ErrContextFull,
-			"the prompt does not fit the context of %s (%d tokens); raise her context, or choose a model with a larger one", o.config.Model, known.window)
 	}
+	known := o.facts.Load()
 	chat, err := o.chat(&request, known.window)
 	if err != nil {
 		return organs.Reply{}, err
@@ -171,4 +181,10 @@ func (o *Ollama) chat(request *organs.Request, window int) (*api.ChatRequest, er
 		chat.Tools = append(chat.Tools, api.Tool{Type: "function", Function: function})
 	}
 	return chat, err
+}
+
+// parameters reads a size such as 3.1B. Any other text is 0.
+func parameters(size string) float64 {
+	count, _, _ := humanize.ParseSI(strings.Replace(size, "B", "G", 1))
+	return count
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"eternego/organs"
+	"eternego/organs/ollama"
 )
 
 // Complete fills in the provider and URL that config leaves out, and puts both in their one spelling.
@@ -70,7 +71,19 @@ func Open(config organs.Config) (organs.Organ, error) {
 	if err != nil {
 		return nil, err
 	}
+	if base := perhapsOllama(config); base != nil {
+		return ollama.Sighted(organs.Equip(provider, config), config, base), nil
+	}
 	return organs.Equip(provider, config), nil
+}
+
+// perhapsOllama returns the address of a server that could be an Ollama which is spoken to in another API, or nil.
+func perhapsOllama(config organs.Config) *url.URL {
+	config, kind, base, err := complete(config)
+	if hosted := kind.NeedsKey && (config.URL == kind.URL || kind.URL == ""); err != nil || hosted || kind.Name == "ollama" {
+		return nil
+	}
+	return base
 }
 
 // OpenEmbedder returns the embedding model that config describes. It calls nothing yet.

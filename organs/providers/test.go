@@ -15,11 +15,15 @@ import (
 
 	"eternego/organs"
 	"eternego/organs/aloud"
+	"eternego/organs/ollama"
 )
 
 const (
 	listPatience = 10 * time.Second
 	leastPicture = 24 // tokens; the test's costs 64 or more where it is looked at
+
+	// With fewer parameters, a model calls a tool when it is told to, and in talk mostly claims that it has.
+	smallModel = 3.5e9
 )
 
 // Test asks a model to call a tool. It fails if the model cannot be reached, is
@@ -33,9 +37,10 @@ func Test(ctx context.Context, config organs.Config) (tested organs.Config, warn
 	listing, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	models, _ := provider.Models(listing) // not every server lists its models; the call below decides
+	small := false
 	for _, model := range models {
-		if model.Name == config.Model {
-			config.Window = cmp.Or(config.Window, model.Window)
+		if organs.SameModel(model.Name, config.Model) {
+			config.Window, small = cmp.Or(config.Window, model.Window), model.Parameters > 0 && model.Parameters < smallModel
 		}
 	}
 	request := organs.Say("You are being tested. Use the tool.", `Call the tool ping with the word "hello".`)
@@ -48,14 +53,22 @@ func Test(ctx context.Context, config organs.Config) (tested organs.Config, warn
 	switch {
 	case errors.Is(err, organs.ErrUnknownModel):
 		return config, "", config.UnknownModel(models)
-	case err != nil || len(reply.Calls) > 0:
+	case err != nil:
 		return config, "", err
 	}
+	if base := perhapsOllama(config); base != nil && config.Window == 0 {
+		config.Window = ollama.Loaded(ctx, config, base)
+	}
+	called := len(reply.Calls) > 0
 	// Some servers take tools without a word and never show them to the model.
-	constrained := config
-	constrained.BySchema = true
-	if reply, err := organs.Equip(provider, constrained).Ask(ctx, request, organs.Unheard); err == nil && len(reply.Calls) > 0 {
-		return constrained, "", nil
+	if constrained := config; !called || small && !config.BySchema {
+		constrained.BySchema = true
+		if reply, err := organs.Equip(provider, constrained).Ask(ctx, request, organs.Unheard); err == nil && len(reply.Calls) > 0 {
+			return constrained, "", nil
+		}
+	}
+	if called {
+		return config, "", nil
 	}
 	return config, fmt.Sprintf("%s answered but did not call a tool when asked to, so she may talk well and do little; a larger model will do better", config.Model), nil
 }
@@ -123,7 +136,7 @@ func listed(ctx context.Context, config organs.Config, provider organs.Provider)
 	alias := strings.TrimSuffix(config.Model, "-latest")
 	if len(models) > 0 && !slices.ContainsFunc(models, func(m organs.Model) bool {
 		date, dated := strings.CutPrefix(m.Name, alias+"-")
-		return m.Name == config.Model || m.Name == alias || dated && len(date) >= 4 && strings.Trim(date, "0123456789-") == ""
+		return organs.SameModel(m.Name, config.Model) || m.Name == alias || dated && len(date) >= 4 && strings.Trim(date, "0123456789-") == ""
 	}) {
 		return config.UnknownModel(models)
 	}
