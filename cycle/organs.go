@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/secrets"
 	"eternego/organs"
@@ -115,7 +116,8 @@ func (c *Cycle) metered(slot string, model home.Organ, emit func(Event)) (organs
 	if err != nil {
 		return nil, err
 	}
-	return media.Fitted(announced{organ, m, emit}), nil // so each part of a long recording is an attempt of its own
+	confine := (&gate.Gate{Home: c.Home}).Confine
+	return media.Fitted(announced{organ, m, emit}, confine), nil // so each part of a long recording is an attempt of its own
 }
 
 // announced sends a Usage event for each answer.

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,15 +44,7 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 		policy.Secrets = append(policy.Secrets, sandbox.Secret{Ref: secrets.Ref(name), Value: lent[name]})
 	}
 	forbidden := g.forbidden()
-	// What the system itself keeps from this user needs no rule of ours.
-	readable := slices.DeleteFunc(slices.Clone(forbidden), func(path string) bool {
-		_, err := os.Lstat(path)
-		return err != nil || sandbox.Shut(path)
-	})
-	for _, path := range sandbox.Programs() {
-		policy.Read = append(policy.Read, carve(path, readable)...)
-	}
-	policy.Read = append(policy.Read, g.skills()...)
+	policy.Read = append(programs(sandbox.Programs(), forbidden), g.skills()...)
 	policy.Write = []string{workspace, policy.Scratch}
 	if g.InProject(g.Folder) {
 		policy.Write = append(policy.Write, g.Folder)
@@ -67,8 +60,33 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 	return policy, g.Home.Workspace.Make()
 }
 
+// programs returns what may be read of folders that hold programs.
+func programs(folders, forbidden []string) (allowed []string) {
+	// What the system itself keeps from this user needs no rule of ours.
+	readable := slices.DeleteFunc(slices.Clone(forbidden), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil || sandbox.Shut(path)
+	})
+	for _, path := range folders {
+		allowed = append(allowed, carve(path, readable)...)
+	}
+	return allowed
+}
+
+// Confine starts a program that parses a file from outside. Where there is a sandbox,
+// it can read that file and the system's programs, write nothing, and use no network.
+func (g *Gate) Confine(program *exec.Cmd, file string) (end func(), err error) {
+	folders := append(sandbox.Programs(), real(program.Path))
+	for _, path := range []string{program.Path, real(program.Path)} { // one that is installed apart from the system has its libraries beside it
+		for _, name := range []string{"lib", "lib64", "Cellar"} {
+			folders = append(folders, real(filepath.Join(path, "..", "..", name)))
+		}
+	}
+	return sandbox.Start(program, sandbox.Policy{Read: append(programs(folders, g.forbidden()), real(file)), Bare: !sandbox.Available()})
+}
+
 // Ventures reports whether a command is likely to read outside text: it has the
-// network, works in or names a folder of her person's, or names a file that she may have copied some into. This marks; it confines nothing.
+// network, or works in or names a folder of her person's. This marks; it confines nothing.
 func (g *Gate) Ventures(policy sandbox.Policy, command string) bool {
 	return policy.Network || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare || g.namesExposed(policy.Dir, command) ||
 		slices.ContainsFunc(g.Grants, func(grant home.Grant) bool {

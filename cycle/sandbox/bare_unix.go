@@ -4,11 +4,12 @@ package sandbox
 
 import (
 	"os/exec"
+	"slices"
 	"syscall"
 )
 
-func tether(cmd *exec.Cmd) {
-	cmd.Path, cmd.Args = "/bin/sh", append([]string{"/bin/sh", "-c", launcher, "sh", cmd.Path}, cmd.Args[1:]...)
+func tether(cmd *exec.Cmd, policy Policy) {
+	cmd.Path, cmd.Args = "/bin/sh", slices.Concat([]string{"/bin/sh", "-c", launcher, "sh"}, wrapper(policy), []string{cmd.Path}, cmd.Args[1:])
 }
 
 // Terminate asks a program that StartBare started to end.

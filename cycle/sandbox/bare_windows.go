@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func tether(cmd *exec.Cmd) {
+func tether(cmd *exec.Cmd, _ Policy) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{HideWindow: true, CreationFlags: windows.CREATE_NO_WINDOW}
 }
 

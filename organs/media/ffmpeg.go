@@ -24,8 +24,8 @@ func findFFmpeg() string {
 }
 
 // ffmpeg converts data as the output options say, and has use read the result as it comes.
-// The program gets none of the daemon's environment, and may open no address.
-func ffmpeg(ctx context.Context, kind string, data []byte, use func(io.Reader) error, output ...string) error {
+// The program is confined, gets none of the daemon's environment, and may open no address.
+func (f fitted) ffmpeg(ctx context.Context, kind string, data []byte, use func(io.Reader) error, output ...string) error {
 	program := findFFmpeg()
 	if program == "" {
 		return unfit("that file (%s) has to be converted or cut, which takes ffmpeg; install it, or send %s", kind, instead(kind))
@@ -47,10 +47,12 @@ func ffmpeg(ctx context.Context, kind string, data []byte, use func(io.Reader) e
 	var said lastWrite
 	command.Env, command.Stderr = []string{"PATH=" + os.Getenv("PATH")}, &said
 	result, err := command.StdoutPipe()
+	var end func()
 	if err == nil {
-		err = command.Start()
+		end, err = f.confine(command, input.Name())
 	}
 	if err == nil {
+		defer end()
 		if failed := use(result); failed != nil {
 			stop()
 			_ = command.Wait() // it was killed
@@ -84,11 +86,11 @@ func instead(kind string) string {
 }
 
 // convert is ffmpeg for a result that is wanted whole.
-func convert(ctx context.Context, kind string, data []byte, output ...string) ([]byte, error) {
+func (f fitted) convert(ctx context.Context, kind string, data []byte, output ...string) ([]byte, error) {
 	brief, done := context.WithTimeout(ctx, 2*time.Minute)
 	defer done()
 	var out bytes.Buffer
-	err := ffmpeg(brief, kind, data, func(result io.Reader) error {
+	err := f.ffmpeg(brief, kind, data, func(result io.Reader) error {
 		_, err := out.ReadFrom(result)
 		return err
 	}, output...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -12,9 +13,15 @@ import (
 
 // Fitted returns an organ that takes any picture or recording that this package can make fit.
 // What cannot be made to fit is a fault of the kind ErrUnfit. A request with no media passes untouched.
-func Fitted(organ organs.Organ) organs.Organ { return fitted{organ} }
+func Fitted(organ organs.Organ, confine Confine) organs.Organ { return fitted{organ, confine} }
 
-type fitted struct{ organs.Organ }
+// Confine starts a program that needs to read only one file, and returns what ends all that is left of it.
+type Confine func(program *exec.Cmd, file string) (end func(), err error)
+
+type fitted struct {
+	organs.Organ
+	confine Confine
+}
 
 // ErrUnfit is the fault of a file, and not of the model that it was meant for.
 var ErrUnfit = fmt.Errorf("%w: a file that cannot be fitted", organs.ErrUnable)
@@ -33,7 +40,7 @@ func (f fitted) Ask(ctx context.Context, request organs.Request, hear func(organ
 		for i := range request.Messages {
 			pictures := slices.Clone(request.Messages[i].Media)
 			for j := range pictures {
-				if pictures[j], err = fitPicture(ctx, pictures[j].Data); err != nil {
+				if pictures[j], err = f.fitPicture(ctx, pictures[j].Data); err != nil {
 					return organs.Reply{}, err
 				}
 			}
@@ -67,11 +74,11 @@ func (f fitted) listen(ctx context.Context, request organs.Request, hear func(or
 		return err
 	}
 	for _, sound := range asked.Media {
-		err := pieces(ctx, sound.Data, func(piece organs.Media) error {
+		err := f.pieces(ctx, sound.Data, func(piece organs.Media) error {
 			err := ask(piece)
 			// Some local servers read nothing but WAV.
 			if piece.Type != typeWAV && (errors.Is(err, organs.ErrRejected) || errors.Is(err, organs.ErrUnable)) && findFFmpeg() != "" {
-				return decoded(ctx, piece, func(plain organs.Media, _ bool) error { return ask(plain) })
+				return f.decoded(ctx, piece, func(plain organs.Media, _ bool) error { return ask(plain) })
 			}
 			return err
 		})

@@ -13,6 +13,7 @@ import (
 	"image/png"
 	"io"
 	"math/rand/v2"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,8 @@ import (
 	model "eternego/organs/organstest"
 )
 
+func unconfined(program *exec.Cmd, _ string) (func(), error) { return func() {}, program.Start() }
+
 // ask sends one message through Fitted, and returns what reached the model.
 func ask(t *testing.T, script model.Script, job organs.Job, text string, data []byte) (organs.Reply, []model.Heard, error) {
 	t.Helper()
@@ -33,7 +36,7 @@ func ask(t *testing.T, script model.Script, job organs.Job, text string, data []
 	if request.Job = job; data != nil {
 		request.Messages[0].Media = []organs.Media{{Type: "wrong/type", Data: data}}
 	}
-	reply, err := Fitted(organ).Ask(t.Context(), request, organs.Unheard)
+	reply, err := Fitted(organ, unconfined).Ask(t.Context(), request, organs.Unheard)
 	if data != nil && !bytes.Equal(request.Messages[0].Media[0].Data, data) {
 		t.Error("the caller's request was changed")
 	}

@@ -27,12 +27,12 @@ const (
 )
 
 // fitPicture returns an upright, opaque JPEG or PNG with no metadata. One that is that already keeps its bytes.
-func fitPicture(ctx context.Context, data []byte) (organs.Media, error) {
+func (f fitted) fitPicture(ctx context.Context, data []byte) (organs.Media, error) {
 	kind := Type(data)
 	if !IsPicture(kind) {
 		return organs.Media{}, unfit("that is not a picture of a kind that she can see; save it as PNG or JPEG")
 	}
-	source, err := decode(ctx, kind, data)
+	source, err := f.decode(ctx, kind, data)
 	if err != nil {
 		return organs.Media{}, err
 	}
@@ -61,9 +61,9 @@ func checkSize(width, height int) error {
 }
 
 // decode looks at the size in the header before it unpacks anything.
-func decode(ctx context.Context, kind string, data []byte) (image.Image, error) {
+func (f fitted) decode(ctx context.Context, kind string, data []byte) (image.Image, error) {
 	if formatOf(kind).demuxer == "mov" {
-		return decodeHEIF(ctx, kind, data)
+		return f.decodeHEIF(ctx, kind, data)
 	}
 	var picture image.Image
 	header, _, err := image.DecodeConfig(bytes.NewReader(data))
@@ -79,18 +79,18 @@ func decode(ctx context.Context, kind string, data []byte) (image.Image, error) 
 	return picture, nil
 }
 
-func decodeHEIF(ctx context.Context, kind string, data []byte) (image.Image, error) {
+func (f fitted) decodeHEIF(ctx context.Context, kind string, data []byte) (image.Image, error) {
 	width, height := largestExtent(data)
 	if err := checkSize(width, height); err != nil {
 		return nil, err
 	}
-	converted, err := convert(ctx, kind, data, "-frames:v", "1", "-c:v", "png", "-compression_level", "1", "-f", "image2pipe")
+	converted, err := f.convert(ctx, kind, data, "-frames:v", "1", "-c:v", "png", "-compression_level", "1", "-f", "image2pipe")
 	if errors.Is(err, ErrUnfit) && kind == "image/heic" {
 		return nil, unfit("%v. Only recent versions of ffmpeg read HEIC", err)
 	} else if err != nil {
 		return nil, err
 	}
-	picture, err := decode(ctx, typePNG, converted)
+	picture, err := f.decode(ctx, typePNG, converted)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ const (
 )
 
 // pieces calls each with the parts of a recording, in order. One that every Ear takes as it is has one part, its own bytes.
-func pieces(ctx context.Context, data []byte, each func(organs.Media) error) error {
+func (f fitted) pieces(ctx context.Context, data []byte, each func(organs.Media) error) error {
 	kind := Type(data)
 	whole := organs.Media{Type: kind, Data: data}
 	fits := formatOf(kind).taken && len(data) <= soundBytes
@@ -35,7 +35,7 @@ func pieces(ctx context.Context, data []byte, each func(organs.Media) error) err
 	case fits && len(data) <= surelyShort:
 		return each(whole)
 	case findFFmpeg() != "" && fits:
-		return decoded(ctx, whole, func(piece organs.Media, only bool) error {
+		return f.decoded(ctx, whole, func(piece organs.Media, only bool) error {
 			if only {
 				piece = whole
 			}
@@ -51,14 +51,14 @@ func pieces(ctx context.Context, data []byte, each func(organs.Media) error) err
 	case kind == "video/mp4" && len(data) <= soundBytes: // recorders give plain sound the same first bytes
 		return each(organs.Media{Type: "audio/mp4", Data: data})
 	}
-	return decoded(ctx, whole, func(piece organs.Media, _ bool) error { return each(piece) })
+	return f.decoded(ctx, whole, func(piece organs.Media, _ bool) error { return each(piece) })
 }
 
 // decoded has ffmpeg make plain WAV of a recording, and cuts that where it is quiet.
-func decoded(ctx context.Context, sound organs.Media, each func(piece organs.Media, only bool) error) error {
+func (f fitted) decoded(ctx context.Context, sound organs.Media, each func(piece organs.Media, only bool) error) error {
 	var last bytes.Buffer
 	only := true
-	err := ffmpeg(ctx, sound.Type, sound.Data, func(samples io.Reader) error {
+	err := f.ffmpeg(ctx, sound.Type, sound.Data, func(samples io.Reader) error {
 		for {
 			if _, err := io.CopyN(&last, samples, int64(pieceSeconds*second-last.Len())); errors.Is(err, io.EOF) {
 				return nil

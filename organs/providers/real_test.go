@@ -90,7 +90,8 @@ func (s subject) hears(sound organs.Media) {
 	if err != nil {
 		s.Fatal(err)
 	}
-	reply, err := media.Fitted(ear).Ask(s.Context(), task(organs.Listen, "", sound), organs.Unheard)
+	unconfined := func(program *exec.Cmd, _ string) (func(), error) { return func() {}, program.Start() }
+	reply, err := media.Fitted(ear, unconfined).Ask(s.Context(), task(organs.Listen, "", sound), organs.Unheard)
 	if s.Logf("%s: %q", sound.Type, reply.Text); err != nil || !strings.Contains(strings.ToLower(reply.Text), "remember") {
 		s.Errorf("it heard %q, %v", reply.Text, err)
 	}
