@@ -160,6 +160,8 @@ func TestWhatNoGrantOpens(t *testing.T) {
 	t.Setenv("USERPROFILE", user)
 	must(t, os.MkdirAll(filepath.Join(user, ".ssh"), 0o700))
 	must(t, os.WriteFile(filepath.Join(user, ".ssh", "id"), []byte("hidden words"), 0o600))
+	must(t, os.MkdirAll(filepath.Join(user, "snap", "firefox"), 0o700))
+	must(t, os.WriteFile(filepath.Join(user, "snap", "firefox", "cookies"), []byte("hidden words"), 0o600))
 	w := personatest.New(t, nil)
 	other := w.Roster.Root.Home(w.Create("Bea").ID())
 	must(t, w.Roster.Root.Write("token", []byte("hidden words")))
