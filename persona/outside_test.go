@@ -113,9 +113,29 @@ func TestOutsideTextKeepsItsMarkInHerWorkspace(t *testing.T) {
 	want(t, "a download that was dated back", marks("read_file", "path", "got/old.txt"), true)
 	want(t, "a search that finds a copy", marks("search_files", "pattern", "new rule"), true)
 	want(t, "a pattern in a command", marks("shell", "command", "cat got/*"), true)
+	want(t, "a command that names no file", marks("shell", "command", "grep -r rule"), true)
+	want(t, "a script that reads one", marks("shell", "command", "cd got && for f in $(ls); do cat $f; done"), true)
+	want(t, "a download that was moved", marks("shell", "command", "cd got && mv old.txt ../moved.txt") && marks("read_file", "path", "moved.txt"), true)
 	want(t, "a copy of the copy", marks("shell", "command", "cp 'a copy.txt' second.txt") && marks("read_file", "path", "second.txt"), true)
 	want(t, "an edit", marks("edit_file", "path", "second.txt", "old", "New", "new", "Old"), false)
 	want(t, "the edited copy", marks("read_file", "path", "second.txt"), true)
+
+	_, err := w.WriteDiary(t.Context())
+	must(t, err)
+	back := persona.Return{Path: string(w.Roster.Root.Diary(w.ID())), Phrase: w.Phrase, Replace: true}
+	want(t, "a copy since her diary", marks("shell", "command", "cp second.txt third.txt"), true)
+	restored, err := w.Roster.Restore(t.Context(), back)
+	must(t, err)
+	w.Become(restored.Persona)
+	want(t, "that copy after a restore", marks("read_file", "path", "third.txt"), true)
+	w.Set("diary_workspace", "true")
+	_, err = w.WriteDiary(t.Context())
+	must(t, err)
+	w = personatest.Empty(t, nil)
+	restored, err = w.Roster.Restore(t.Context(), back)
+	must(t, err)
+	w.Become(restored.Persona)
+	want(t, "a copy on another machine", marks("read_file", "path", "second.txt"), true)
 }
 
 func TestAURLThatOnlyComesBackToHerIsNotGiven(t *testing.T) {

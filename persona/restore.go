@@ -76,7 +76,11 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 		return restored, err
 	}
 	draft.ID, restored.Night = source.id, source.night
+	began := time.Now()
 	if restored.Notes, err = source.unpack(draft.Home); err != nil {
+		return restored, invalid(err)
+	}
+	if err := keepMarks(draft.Home, living, began); err != nil {
 		return restored, invalid(err)
 	}
 	notes, err := r.resettle(ctx, draft.Home, back.Organs, source.moved)

@@ -255,3 +255,25 @@ func reserve(root *os.Root, wanted string) (string, error) {
 		name = fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(wanted, extension), n, extension)
 	}
 }
+
+// keepMarks keeps outside text marked through a restore into h. The marks go by the times of files: what was unpacked
+// since began has new ones, and the workspace of the living persona, if any, holds files that are newer than the restored record.
+func keepMarks(h *home.Home, living *Persona, began time.Time) error {
+	var stretches [][2]time.Time
+	if living != nil {
+		stretches, _ = living.home.Life.Exposures() // her record may be damaged; that is what a restore is for
+	}
+	ever, err := h.Life.EverExposed()
+	if err != nil {
+		return err
+	}
+	if ever {
+		stretches = append(stretches, [2]time.Time{began, time.Now()})
+	}
+	return h.Life.Write(func(tx *life.Tx) (err error) {
+		for _, each := range stretches {
+			err = cmp.Or(err, tx.Expose(each[0], each[1]))
+		}
+		return err
+	})
+}

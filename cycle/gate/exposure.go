@@ -1,18 +1,18 @@
 package gate
 
 import (
+	"io/fs"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"eternego/home/life"
 )
 
-// maxNamed is how many of the files that a command names are looked at.
-const maxNamed = 500
+// maxWalked is how many names in her workspace are looked at before a command.
+const maxWalked = 10_000
 
 // exposed reports whether a file was last changed while she had outside text at hand, and so may hold a copy of it.
-// It goes by the file's times, so it covers whatever a command wrote, and no folder is walked.
+// It goes by the file's times, so it covers whatever a command wrote.
 func (g *Gate) exposed(path string) bool {
 	for _, at := range changeTimes(path) {
 		if exposed, err := g.Home.Life.Exposed(at); exposed || err != nil {
@@ -22,30 +22,40 @@ func (g *Gate) exposed(path string) bool {
 	return false
 }
 
-// namesExposed reports whether a word of a command is such a file, or a pattern that matches one.
-func (g *Gate) namesExposed(dir, command string) bool {
-	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`;|&<>()=,", r) })
-	for i, quoted := range strings.Split(strings.ReplaceAll(command, `"`, "'"), "'") {
-		if i%2 == 1 {
-			words = append(words, quoted)
-		}
+// exposedFiles lists such files of her workspace, and what was cut from outside results, which lies in the folder spilled.
+// If there is too much to look through, whole is false.
+func (g *Gate) exposedFiles(spilled string) (files []string, whole bool) {
+	top := real(string(g.Home.Workspace))
+	spilled = filepath.Join(top, spilled)
+	if ever, err := g.Home.Life.EverExposed(); !ever && err == nil {
+		top = spilled
 	}
-	left, workspace := maxNamed, real(string(g.Home.Workspace))
-	for _, word := range words[:min(len(words), maxNamed)] {
-		if !filepath.IsAbs(word) {
-			word = filepath.Join(dir, word)
+	left := maxWalked
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed is passed over
+		if left--; left < 0 {
+			return fs.SkipAll
 		}
-		if !within(word, workspace) {
-			continue
+		if err == nil && entry.Type().IsRegular() && (within(path, spilled) || g.exposed(path)) {
+			files = append(files, path)
 		}
-		paths, _ := filepath.Glob(word) // what is no pattern names no file
-		for _, path := range paths {
-			if left--; left < 0 || g.exposed(path) {
-				return true
-			}
-		}
+		return nil
+	})
+	return files, left >= 0
+}
+
+// HoldsOutside reports whether a command could find outside text in her workspace.
+func (g *Gate) HoldsOutside(spilled string) bool {
+	files, whole := g.exposedFiles(spilled)
+	return len(files) > 0 || !whole
+}
+
+// Watch is called before a command. What it returns is called once after it, and reports whether it may have read outside text in her workspace.
+func (g *Gate) Watch(spilled string) (read func() bool) {
+	files, whole := g.exposedFiles(spilled)
+	if len(files) == 0 || !whole {
+		return func() bool { return !whole }
 	}
-	return false
+	return watch(files)
 }
 
 // Wrote is told of a call that began at that time and may have changed files. outside says whether its result is outside text.

@@ -88,7 +88,7 @@ func (g *Gate) Confine(program *exec.Cmd, file string) (end func(), err error) {
 // Ventures reports whether a command is likely to read outside text: it has the
 // network, or works in or names a folder of her person's. This marks; it confines nothing.
 func (g *Gate) Ventures(policy sandbox.Policy, command string) bool {
-	return policy.Network || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare || g.namesExposed(policy.Dir, command) ||
+	return policy.Network || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare ||
 		slices.ContainsFunc(g.Grants, func(grant home.Grant) bool {
 			folder := splitPattern(g.spell(grant.Target)).base
 			return filepath.IsAbs(folder) && strings.Contains(command, filepath.Clean(folder))

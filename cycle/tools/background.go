@@ -58,6 +58,7 @@ func Background(keeper Keeper) *cycle.Tool {
 		if err != nil {
 			return "", err
 		}
+		command.Outside = command.Outside || s.Gate.HoldsOutside(cycle.SpilledOutside) // its mark is recorded before it starts
 		id, err := keeper.Start(ctx, s, command)
 		if errors.Is(err, ErrNoLater) {
 			return command.await(ctx, s)

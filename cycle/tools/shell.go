@@ -63,12 +63,15 @@ func allowed(s *cycle.Scope, text string, asked reach, limit time.Duration) (*Co
 	if err != nil {
 		return nil, err
 	}
-	return &Command{Text: text, Limit: limit, Outside: s.Gate.Ventures(policy, text) || strings.Contains(text, cycle.SpilledOutside), policy: policy}, nil
+	return &Command{Text: text, Limit: limit, Outside: s.Gate.Ventures(policy, text), policy: policy}, nil
 }
 
 // await runs the command within a call.
 func (c *Command) await(ctx context.Context, s *cycle.Scope) (string, error) {
-	s.Outside = c.Outside
+	if s.Outside = c.Outside; !s.Outside {
+		read := s.Gate.Watch(cycle.SpilledOutside)
+		defer func() { s.Outside = read() }()
+	}
 	s.Progress(cycle.Internal, "started in "+c.policy.Dir)
 	return c.Run(ctx, progressEvery, func(message string) { s.Progress(cycle.User, message) })
 }

@@ -39,3 +39,17 @@ func (db *DB) Exposed(at time.Time) (bool, error) {
 	return sqlite.One(db, sqlite.Value[bool], "SELECT 1 FROM exposures WHERE began BETWEEN ?1 AND ?2 AND ended >= ?2 LIMIT 1",
 		at.Add(-LongestExposure).UnixMicro(), at.UnixMicro())
 }
+
+// EverExposed reports whether Expose has recorded anything.
+func (db *DB) EverExposed() (bool, error) {
+	return sqlite.One(db, sqlite.Value[bool], "SELECT 1 FROM exposures LIMIT 1")
+}
+
+// Exposures returns the beginning and the end of each stretch that Expose recorded.
+func (db *DB) Exposures() ([][2]time.Time, error) {
+	return sqlite.All(db, func(row sqlite.Row) ([2]time.Time, error) {
+		var began, ended int64
+		err := row.Scan(&began, &ended)
+		return [2]time.Time{time.UnixMicro(began), time.UnixMicro(ended)}, err
+	}, "SELECT began, ended FROM exposures")
+}
