@@ -63,6 +63,9 @@ type Incoming struct {
 	Files      []Attachment
 	Pressed    string // the Value of a Button
 	On         string // the id of that button's message
+
+	// Later is for a service on which Missed tells nothing. It passes on what waits behind this message, and confirms none of it.
+	Later func(context.Context, func(Incoming) error) error
 }
 
 // Attachment is a file that came with a message. It is fetched only if it is opened.

@@ -157,6 +157,9 @@ func (s *session) hear(ctx context.Context, in Incoming) error {
 	if in.Forwarded {
 		words.Text, words.Outside = "(a forwarded message)", in.Text
 	}
+	if len(in.Files) > 0 {
+		defer s.heedStop(ctx, in)()
+	}
 	for _, file := range in.Files {
 		kept, err := s.fetch(ctx, file)
 		if ctx.Err() != nil {
@@ -182,6 +185,36 @@ func (s *session) hear(ctx context.Context, in Incoming) error {
 		return s.settle(in, remark)
 	}
 	return nil
+}
+
+// heedStop looks for a Stop among what waits behind a message whose files are slow to come, until it is ended.
+// That stops her work at once, and still takes its turn afterwards, so the order of what was said holds.
+func (s *session) heedStop(ctx context.Context, slow Incoming) (end func()) {
+	later := slow.Later
+	if later == nil {
+		later = func(ctx context.Context, see func(Incoming) error) error {
+			return s.Missed(ctx, slow.Chat, slow.ID, see)
+		}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var looking sync.WaitGroup
+	looking.Go(func() {
+		_ = cycle.Contain(s.log, func() error { // which logs a panic
+			stop := false
+			for wait := commandPatience; !stop && sleep(ctx, wait); {
+				wait = max(commandPatience, retryAfter(later(ctx, func(in Incoming) error {
+					hers := in.Direct && in.Chat == slow.Chat && in.Sender == slow.Sender && !in.Forwarded
+					stop = stop || hers && cycle.IsStop(strings.TrimPrefix(strings.TrimSpace(in.Text), "/"))
+					return nil
+				})))
+			}
+			if stop {
+				s.hub.Her.Obey(ctx, s.entry.Type, "/stop", s.remark)
+			}
+			return nil
+		})
+	})
+	return func() { cancel(); looking.Wait() }
 }
 
 // fetch gives up after a few tries, since all that follows waits for it.

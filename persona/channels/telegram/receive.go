@@ -41,7 +41,13 @@ func (a *adapter) Receive(ctx context.Context, take func(channels.Incoming) erro
 			if _ = json.Unmarshal(raw, &u); u.ID == 0 {
 				return told(ctx, errNoUpdates)
 			}
-			if err := a.pass(ctx, u, take); err != nil {
+			err := a.pass(ctx, u, func(in channels.Incoming) error {
+				in.Later = func(ctx context.Context, see func(channels.Incoming) error) error {
+					return a.later(ctx, line, u.ID, see)
+				}
+				return take(in)
+			})
+			if err != nil {
 				return err
 			}
 			offset = u.ID + 1
@@ -54,6 +60,18 @@ func (a *adapter) Receive(ctx context.Context, take func(channels.Incoming) erro
 			}
 		}
 	}
+}
+
+// later passes on the messages that wait after an update. A poll with no offset confirms nothing.
+func (a *adapter) later(ctx context.Context, line wire, after int64, see func(channels.Incoming) error) error {
+	updates, err := a.poll(ctx, line, 0, 0)
+	for i := 0; i < len(updates) && err == nil; i++ {
+		var u update
+		if _ = json.Unmarshal(updates[i], &u); u.ID > after && u.Message != nil {
+			err = see(a.incoming(u.Message))
+		}
+	}
+	return err
 }
 
 var errNoUpdates = errors.New("not a list of updates")

@@ -1,0 +1,61 @@
+package kinds_test
+
+import (
+	"context"
+	"io"
+	"slices"
+	"testing"
+
+	model "eternego/organs/organstest"
+	"eternego/persona"
+	"eternego/persona/channels"
+	fake "eternego/persona/channels/channelstest"
+	"eternego/persona/channels/kinds"
+)
+
+// slowFiles is an adapter on which a file comes only when its test lets it.
+type slowFiles struct {
+	channels.Adapter
+	let <-chan struct{}
+}
+
+func (s slowFiles) Receive(ctx context.Context, take func(channels.Incoming) error, alive func()) error {
+	return s.Adapter.Receive(ctx, func(in channels.Incoming) error {
+		for i, file := range in.Files {
+			in.Files[i].Open = func(ctx context.Context) (io.ReadCloser, error) {
+				select {
+				case <-s.let:
+				case <-ctx.Done():
+				}
+				return file.Open(ctx)
+			}
+		}
+		return take(in)
+	}, alive)
+}
+
+func TestStopDoesNotWaitBehindAFile(t *testing.T) {
+	for _, kind := range kinds.All() {
+		t.Run(kind.Name, func(t *testing.T) {
+			t.Parallel()
+			let, open := make(chan struct{}), kind.Open
+			kind.Open = func(account channels.Account) (channels.Adapter, error) {
+				adapter, err := open(account)
+				return slowFiles{adapter, let}, err
+			}
+			c := openChat(t, kind.Name, func(o *persona.Options) { o.Channels.Kinds = []channels.Kind{kind} })
+			c.pair()
+			c.Model.Follow(model.InOrder(model.Answer{Hang: true}, model.Say("I have stopped.")))
+			c.write("work for ever")
+			c.until("she is at work", func() bool { return len(c.Model.Heard()) > 0 })
+			c.Service.Say(fake.Said{Account: owner, Text: "and this", File: &fake.File{Name: "a.txt", Type: "text/plain", Data: []byte("words")}})
+			c.write("Stop")
+			c.until("she has stopped", func() bool { return slices.Contains(c.Said(), "I have stopped.") })
+			close(let)
+			c.until("all is heard", func() bool { return len(c.heard()) == 4 })
+			if heard := c.heard(); heard[2].Text != "and this" || len(heard[2].Files) != 1 || heard[3].Text != "Stop" {
+				t.Errorf("she has heard %+v", heard)
+			}
+		})
+	}
+}
