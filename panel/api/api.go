@@ -94,6 +94,7 @@ func (r *routes) all() {
 	r.admin()
 	r.talk()
 	r.chat()
+	r.glance()
 	r.media()
 	r.commands()
 	r.setup()

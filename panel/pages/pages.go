@@ -80,6 +80,7 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 	s.onboarding(mux)
 	s.board(mux)
 	s.dashboards(mux)
+	s.app(mux)
 	mux.Handle("GET /admin", s.admin(version))
 	for _, each := range screens() {
 		mux.Handle("GET /persona/{id}/"+each.Name, s.hers(each))
