@@ -60,6 +60,7 @@ func Test(ctx context.Context, config organs.Config) (tested organs.Config, warn
 		config.Window = ollama.Loaded(ctx, config, base)
 	}
 	called := len(reply.Calls) > 0
+	small = small && (config.Provider == "ollama" || config.Provider == "openai-compatible") // on its other APIs, llama.cpp holds to no schema
 	// Some servers take tools without a word and never show them to the model.
 	if constrained := config; !called || small && !config.BySchema {
 		constrained.BySchema = true
