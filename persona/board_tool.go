@@ -120,6 +120,7 @@ func boardHelp(offered []*actions.Action) string {
 func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a boardArgs) (string, error) {
 	call := actions.Call{
 		Board: r.Board(), Actor: board.Persona(s.Home.ID, s.Config.Name, s.Gate.Marked), Self: s.Home.ID, Page: boardPage, Room: min(boardRoom, s.Budget*3/4),
+		Reach: func(who ...string) error { return r.askToStaff(s, who) },
 	}
 	// A todo is an instruction to a persona, so neither outside text nor work that nobody watches gives one without her person.
 	why := ""
@@ -159,6 +160,22 @@ func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a b
 	encoder.SetEscapeHTML(false)
 	err = encoder.Encode(result)
 	return strings.TrimSpace(text.String()), err
+}
+
+// askToStaff asks for her leave to delegate to those whom she would put into lanes, since she could then file todos for them.
+func (r *Roster) askToStaff(s *cycle.Scope, all []string) error {
+	var needs []home.Grant
+	var names []string
+	for _, who := range all {
+		p, err := r.Find(home.Line(who))
+		if err != nil {
+			return err
+		}
+		if p.ID() != s.Home.ID && !slices.Contains(names, p.Name()) && s.Gate.Ask("", leaveFor(p)) != nil {
+			needs, names = append(needs, leaveFor(p)), append(names, p.Name())
+		}
+	}
+	return s.Gate.Ask("put "+strings.Join(names, " and ")+" into a lane on the board, where she can file work for them", needs...)
 }
 
 // unknownBoardTools returns the names in her board_tools that stand for nothing.

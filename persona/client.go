@@ -62,7 +62,7 @@ func (c *Client) Tools() (tools []ClientTool) {
 		tools = append(tools, ClientTool{
 			Name: action.Name, Title: action.Title, Description: action.Description, Schema: action.Schema(), Reads: action.Reads, Destroys: action.Destroys,
 			Call: func(_ context.Context, args json.RawMessage) (any, error) {
-				call := actions.Call{Board: c.roster.Board(), Actor: board.Key(c.key.ID, c.key.Name), Page: clientPage, Room: clientRoom, Staff: c.mayStaff}
+				call := actions.Call{Board: c.roster.Board(), Actor: board.Key(c.key.ID, c.key.Name), Page: clientPage, Room: clientRoom, Reach: c.reach}
 				return call.Do(action, args)
 			},
 		})
@@ -91,10 +91,12 @@ func (c *Client) Tools() (tools []ClientTool) {
 	return tools
 }
 
-// mayStaff keeps a client from reaching a persona that it may not ask, by putting her into a lane and filing a todo there.
-func (c *Client) mayStaff(who string) error {
-	if _, err := among(c.roster.living(c.key.Ask), who); err != nil {
-		return errors.New("a key can put into a lane only a persona that it may ask; leave the persona out, and the person can choose one")
+// reach keeps a client from a persona that it may not ask, whom it could else put into a lane and file a todo for.
+func (c *Client) reach(all ...string) error {
+	for _, who := range all {
+		if _, err := among(c.roster.living(c.key.Ask), who); err != nil {
+			return errors.New("a key can put into a lane only a persona that it may ask; name none, also through a template or project, and the person can choose one")
+		}
 	}
 	return nil
 }

@@ -39,6 +39,18 @@ func (b *Board) Templates(a Actor) ([]Layout, error) {
 	return all, nil
 }
 
+// Laid returns a project as a template alone would lay it out, with those of its personas who are here.
+func (b *Board) Laid(a Actor, template string) (Project, error) {
+	return read(b, a, func(v *view) (Project, error) {
+		p := Project{Name: "The template"}
+		layout, err := v.template(template)
+		if err == nil {
+			err = v.lay(&p, layout, 1)
+		}
+		return p, err
+	})
+}
+
 func (v *view) template(name string) (Layout, error) {
 	all, err := v.templates()
 	var names []string

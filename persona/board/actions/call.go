@@ -20,8 +20,8 @@ type Call struct {
 
 	// Allow, if set, can refuse a change that would set personas to work or cannot be taken back. Nothing has happened yet.
 	Allow func(wish string) error
-	// Staff, if set, can refuse that a persona is put into a lane.
-	Staff func(who string) error
+	// Reach refuses personas, by id or name, whom the caller may not ask for work directly. It changes nothing.
+	Reach func(who ...string) error
 
 	// Outside is set if the result or the error holds text that another AI, or anyone from outside, wrote.
 	Outside bool

@@ -1,8 +1,8 @@
 package actions
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 
 	"eternego/persona/board"
 )
@@ -16,16 +16,32 @@ func projectWrites() []*Action {
 	}
 }
 
-// staff checks each persona that a call would put into a lane.
-func (c *Call) staff(personas ...string) error {
-	for _, who := range personas {
-		if who != "" && c.Staff != nil {
-			if err := c.Staff(who); err != nil {
-				return err
-			}
+// staffOf lists who may be given the todos of a project's lanes.
+func staffOf(p board.Project) (all []string) {
+	for _, lane := range p.Lanes {
+		if lane.Persona != "" {
+			all = append(all, lane.Persona)
 		}
 	}
-	return nil
+	if slices.ContainsFunc(p.Lanes, func(lane board.Lane) bool { return lane.Team != "" }) {
+		for _, team := range p.Teams {
+			all = append(all, team.Members...)
+		}
+	}
+	return all
+}
+
+// staffBy lists whom a template would put to work in a project with those teams. A persona who is named takes every worked lane.
+func (c *Call) staffBy(template, persona string, teams []board.Team) ([]string, error) {
+	switch {
+	case persona != "":
+		return []string{persona}, nil
+	case template == "":
+		return nil, nil
+	}
+	laid, err := c.Board.Laid(c.Actor, template)
+	laid.Teams = append(laid.Teams, teams...)
+	return staffOf(laid), err
 }
 
 func (c *Call) changedProject(project board.Project, err error) (any, error) {
@@ -45,12 +61,15 @@ type createProjectArgs struct {
 }
 
 func createProject(c *Call, a createProjectArgs) (any, error) {
-	err := c.staff(a.Persona)
-	if err == nil && a.Persona != "" {
+	staff, err := c.staffBy(a.Template, a.Persona, nil)
+	if err == nil {
+		err = c.Reach(staff...)
+	}
+	if err == nil && len(staff) > 0 {
 		err = c.allow("a new one")
 	}
 	if err != nil {
-		return nil, err
+		return c.changedProject(board.Project{}, err)
 	}
 	draft := board.ProjectDraft{Name: a.Name, Description: a.Description, Context: a.Context, Template: a.Template, Persona: a.Persona}
 	return c.changedProject(c.Board.CreateProject(c.Actor, draft))
@@ -82,9 +101,16 @@ func saveTemplate(c *Call, a saveTemplateArgs) (any, error) {
 	if a.Project != "" && (a.Lanes != nil || a.Description != "" || a.NewTodoLane != nil) {
 		return nil, errors.New("a template that copies a project takes only a name; give lanes or a project, and not both")
 	}
+	var project board.Project
 	var err error
+	if a.Project != "" {
+		project, err = c.project(a.Project)
+	}
 	for _, lane := range a.Lanes {
-		err = cmp.Or(err, c.staff(lane.Persona))
+		project.Lanes = append(project.Lanes, board.Lane{Persona: lane.Persona})
+	}
+	if err == nil {
+		err = c.Reach(staffOf(project)...)
 	}
 	if err == nil {
 		err = c.allow("replacing any of that name")
@@ -94,10 +120,6 @@ func saveTemplate(c *Call, a saveTemplateArgs) (any, error) {
 	}
 	if a.Project == "" {
 		return c.Board.SaveTemplate(c.Actor, board.Layout{Name: a.Name, Description: a.Description, Lanes: a.Lanes, NewTodoLane: a.NewTodoLane})
-	}
-	project, err := c.project(a.Project)
-	if err != nil {
-		return nil, err
 	}
 	return c.Board.SaveAsTemplate(c.Actor, project.ID, a.Name)
 }
@@ -109,11 +131,15 @@ type applyTemplateArgs struct {
 }
 
 func applyTemplate(c *Call, project board.Project, a applyTemplateArgs) (any, error) {
-	if err := c.staff(a.Persona); err != nil {
-		return nil, err
+	staff, err := c.staffBy(a.Template, a.Persona, project.Teams)
+	if err == nil {
+		err = c.Reach(staff...)
 	}
-	if err := c.allow(project.Name); err != nil {
-		return nil, err
+	if err == nil {
+		err = c.allow(project.Name)
+	}
+	if err != nil {
+		return c.changedProject(project, err)
 	}
 	return c.changedProject(c.Board.ApplyTemplate(c.Actor, project.ID, a.Template, board.Staffing{Persona: a.Persona}))
 }

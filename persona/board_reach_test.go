@@ -1,0 +1,68 @@
+package persona_test
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"eternego/home"
+	"eternego/persona"
+	"eternego/persona/board"
+	"eternego/persona/personatest"
+)
+
+// editor mints a key with no persona, and returns what calls a tool with it.
+func editor(w *personatest.World) func(tool, args string) string {
+	minted, err := w.Roster.MintKey(persona.KeyWish{Name: "Editor"})
+	must(w.T, err)
+	return func(tool, args string) string {
+		client, err := w.Roster.ClientWith(minted.Key)
+		must(w.T, err)
+		tools := client.Tools()
+		got, err := tools[slices.IndexFunc(tools, func(each persona.ClientTool) bool { return each.Name == tool })].Call(w.T.Context(), json.RawMessage(args))
+		if err != nil {
+			return "error: " + err.Error()
+		}
+		text, err := json.Marshal(got)
+		must(w.T, err)
+		return string(text)
+	}
+}
+
+func editorMayAsk(w *personatest.World, who string) {
+	_, err := w.Roster.SwitchKey("Editor", persona.KeySwitches{Ask: map[string]bool{who: true}})
+	must(w.T, err)
+}
+
+func TestOnlyOneWhoMayGiveHerWorkPutsHerIntoALane(t *testing.T) {
+	w := personatest.New(t, nil)
+	w.Create("Bo")
+	for _, layout := range []board.Layout{
+		{Name: "by name", Lanes: []board.LayoutLane{{Name: "Work", Persona: "Bo"}}},
+		{Name: "by team", Lanes: []board.LayoutLane{{Name: "Work", Team: "all"}}, Teams: []board.Team{{Name: "all", Members: []string{"Bo"}}}},
+	} {
+		_, err := w.Roster.Board().SaveTemplate(board.Person(), layout)
+		must(t, err)
+	}
+	_, err := w.Roster.Board().CreateProject(board.Person(), board.ProjectDraft{Name: "Garden", Template: "by team"})
+	must(t, err)
+	call := editor(w)
+	for _, each := range [][2]string{
+		{"create_project", `{"name":"Mine","persona":" bo\n"}`},
+		{"create_project", `{"name":"Mine","template":"BY  name"}`},
+		{"create_project", `{"name":"Mine","template":"by team"}`},
+		{"apply_board_template", `{"project":"Garden","template":"by name"}`},
+		{"save_board_template", `{"name":"copy","project":"Garden"}`},
+		{"save_board_template", `{"name":"own","lanes":[{"name":"Work","persona":"Bo"}]}`},
+	} {
+		wantIn(t, call(each[0], each[1]), "only a persona that it may ask")
+		wantIn(t, result(w, "board", "action", each[0], "args", json.RawMessage(each[1])), "waiting for approval")
+		wantIn(t, onlyQuestion(w), "put Bo into a lane", "{delegate Bo}")
+		answer(w, persona.No)
+	}
+	wantIn(t, result(w, "board", "action", "create_project", "name", "Own", "persona", "Ada"), `"name":"Own"`)
+	must(t, w.Grant(home.Grant{Kind: home.GrantDelegate, Target: "Bo"}))
+	wantIn(t, result(w, "board", "action", "create_project", "name", "Hers", "template", "by team"), `"name":"Hers"`)
+	editorMayAsk(w, "Bo")
+	wantIn(t, call("create_project", `{"name":"Its","template":"by name"}`), `"name":"Its"`)
+}
