@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"testing"
+	"time"
 
 	"eternego/home"
+	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/board"
 	"eternego/persona/personatest"
@@ -65,4 +67,22 @@ func TestOnlyOneWhoMayGiveHerWorkPutsHerIntoALane(t *testing.T) {
 	wantIn(t, result(w, "board", "action", "create_project", "name", "Hers", "template", "by team"), `"name":"Hers"`)
 	editorMayAsk(w, "Bo")
 	wantIn(t, call("create_project", `{"name":"Its","template":"by name"}`), `"name":"Its"`)
+}
+
+func TestARunsLogShowsWhatSheReadOnlyToOneWhoMayAskHer(t *testing.T) {
+	folder, file := outside(t)
+	calendarTest(t, passing(model.InOrder(model.Call("read_file", model.Args("path", file)), model.Say("Read."))), func(t *testing.T, w *personatest.World) {
+		must(t, w.Grant(home.Grant{Kind: home.GrantRead, Target: folder}))
+		bo := beside(w, w.Create("Bo").Persona)
+		crewFile(w, crewProject(w, "Bo"), "Read it")
+		calendarPass(time.Minute)
+		call := editor(w)
+		for _, log := range []string{call("run_events", `{"run":1}`), result(bo, "board", "action", "run_events", "run", 1)} {
+			wantIn(t, log, "read_file", "Read.", "withheld")
+			wantOut(t, log, "precious words")
+		}
+		editorMayAsk(w, "Ada")
+		wantIn(t, call("run_events", `{"run":1}`), "precious words")
+		wantIn(t, result(w, "board", "action", "run_events", "run", 1), "precious words")
+	})
 }

@@ -186,8 +186,16 @@ type runEventsArgs struct {
 }
 
 func runEvents(c *Call, a runEventsArgs) (any, error) {
+	run, err := c.Board.Run(c.Actor, a.Run)
+	if err != nil {
+		return nil, err
+	}
+	private := c.Reach(run.Persona) != nil // her results hold her memory, and the files that she alone is granted
 	events, err := c.Board.RunEvents(c.Actor, a.Run, a.From)
 	return list(c, "events", events, a.paging, func(e board.RunEvent) board.RunEvent {
+		if private && (e.Kind == board.EventResult || e.Kind == board.EventThinking) {
+			e.Text = "(withheld, since you may not ask her)"
+		}
 		c.Outside, e.Time = true, e.Time.UTC().Truncate(time.Second)
 		return e
 	}), err
