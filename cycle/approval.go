@@ -38,6 +38,9 @@ func (t *turn) question(o *outcome, asking []*life.Approval) *life.Approval {
 	case len(open) >= maxQuestions:
 		o.Outcome, o.Text = life.Failed, "error: not run: too many questions already wait for your person"
 	default:
+		if t.Errand.Guest != "" && len(o.question.Needs) > 0 {
+			o.question.Text += "\n\n" + t.Errand.Guest
+		}
 		return &life.Approval{Thread: t.thread.Name, Tool: o.Call.Name, Args: o.Call.Args, Question: o.question.Text, Needs: o.question.Needs}
 	}
 	return nil

@@ -164,6 +164,9 @@ func (t *turn) ended(o *outcome) {
 
 func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {
 	grants, _ := t.Home.Grants() // a broken file allows nothing, and her status names it
+	if t.Errand.Guest != "" {
+		grants = nil
+	}
 	grants = slices.Concat(grants, approved, t.Errand.Grants)
 	for _, approval := range t.approvals {
 		if approval.Task {

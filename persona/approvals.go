@@ -49,6 +49,9 @@ func (p *Persona) Answer(id int64, answer string) (*Turn, error) {
 			return nil, invalid(err)
 		}
 	}
+	if e := p.errandIn(question.Thread); answer == Always && e != nil && e.Guest != "" { // or she would ask again at once
+		answer = ForTask
+	}
 	turn := &Turn{thread: question.Thread, persona: p}
 	turn.listener, _ = p.Listen(turn.thread)
 	err = p.arrive(question.Thread, false, func(tx *life.Tx) (bool, error) {

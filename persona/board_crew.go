@@ -90,7 +90,7 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 		Waiting:  progress.Waiting,
 		format:   job.Format,
 		prompted: func(thread, system string) { progress.Began(thread, "", system) },
-		lineage:  lineage{run: true, board: job.Run, witness: c.traces.witness(job.Folder, progress)},
+		lineage:  lineage{run: true, board: job.Run, guest: c.roster.guest(p, job.Keys), witness: c.traces.witness(job.Folder, progress)},
 	})
 	progress.Began(result.Thread, result.Model, "")
 	switch {

@@ -86,3 +86,45 @@ func TestARunsLogShowsWhatSheReadOnlyToOneWhoMayAskHer(t *testing.T) {
 		wantIn(t, result(w, "board", "action", "run_events", "run", 1), "precious words")
 	})
 }
+
+func TestAKeyThatMayNotAskHerGetsNeitherHerGrantsNorHerArchive(t *testing.T) {
+	folder, file := outside(t)
+	script := func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) == "Bo":
+			return model.Say("```refine\n{\"title\": \"Read it well\", \"description\": \"All of it\", \"acceptance\": \"It is read\"}\n```")
+		case len(h.Messages) == 1:
+			return model.Call("recall", `{"query":"bees"}`, "read_file", model.Args("path", file))
+		}
+		return model.Say("Done.")
+	}
+	calendarTest(t, model.InOrder(model.Say("Noted.")), func(t *testing.T, w *personatest.World) {
+		w.Say("My bees are called Zelda")
+		w.Model.Follow(script)
+		must(t, w.Grant(home.Grant{Kind: home.GrantRead, Target: folder}))
+		w.Create("Bo")
+		_, err := w.Roster.Board().SaveTemplate(board.Person(), board.Layout{Name: "two", Lanes: []board.LayoutLane{
+			{Name: "Plan", Persona: "Bo", Success: new(1)}, {Name: "Work", Persona: "Ada", Success: new(2)}, {Name: "Done", Done: true},
+		}})
+		must(t, err)
+		project, err := w.Roster.Board().CreateProject(board.Person(), board.ProjectDraft{Name: "Garden", Template: "two"})
+		must(t, err)
+		call := editor(w)
+		call("file_todo", `{"title":"Read it"}`)
+		calendarPass(time.Minute)
+		wantOut(t, w.LastRequest().Text(), "Zelda", "precious words")
+		wantIn(t, onlyQuestion(w), "read "+file, "may not ask her")
+		answer(w, persona.Once)
+		calendarPass(time.Minute)
+		want(t, "state once it is allowed", crewTodo(w, 1).State, board.Done)
+
+		crewFile(w, project, "Her person's own")
+		calendarPass(time.Minute)
+		wantIn(t, w.LastRequest().Text(), "Zelda", "precious words")
+		editorMayAsk(w, "Ada")
+		call("file_todo", `{"title":"Read it again"}`)
+		calendarPass(time.Minute)
+		want(t, "state once the key may ask her", crewTodo(w, 3).State, board.Done)
+		wantIn(t, w.LastRequest().Text(), "Zelda", "precious words")
+	})
+}

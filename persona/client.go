@@ -101,6 +101,24 @@ func (c *Client) reach(all ...string) error {
 	return nil
 }
 
+// guest says why a run that those keys had a hand in gets neither her grants nor her archive, or is "" if each may ask her.
+func (r *Roster) guest(p *Persona, ids []string) string {
+	const why = "Her grants do not count in this run, since some of its text is from "
+	if len(ids) == 0 {
+		return ""
+	}
+	keys, _ := r.Root.ClientKeys() // a broken file allows nothing
+	for _, id := range ids {
+		switch at := slices.IndexFunc(keys, func(key home.ClientKey) bool { return key.ID == id }); {
+		case at < 0:
+			return why + "an assistant that has no key, and so may not ask her."
+		case !slices.Contains(keys[at].Ask, p.ID()):
+			return why + "the key " + strconv.Quote(keys[at].Name) + ", which may not ask her; you can allow that on the panel's page /keys."
+		}
+	}
+	return ""
+}
+
 // among finds a persona without a word about those that are not offered.
 func among(offered []*Persona, who string) (*Persona, error) {
 	who = strings.TrimSpace(who)

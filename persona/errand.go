@@ -53,6 +53,7 @@ type lineage struct {
 	kind    string        // of the first errand
 	run     bool          // it began with a run, of scheduled work or of the board
 	board   int64         // that run, if it is the board's
+	guest   string        // that run's, as cycle.Errand has it
 	witness cycle.Witness // of that run's calls
 	waits   *waits        // of the first errand, and all below it
 
@@ -133,7 +134,7 @@ func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	e.lineage.kind, e.lineage.waits = cmp.Or(e.lineage.kind, e.Kind), cmp.Or(e.lineage.waits, &waits{show: e.Waiting})
 	setting := cycle.Errand{
 		From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Format: e.format, Folder: e.Folder, Prompted: e.prompted,
-		Root: e.lineage.kind, Run: e.lineage.run, Witness: e.lineage.witness, Lineage: e.lineage,
+		Root: e.lineage.kind, Run: e.lineage.run, Guest: e.lineage.guest, Witness: e.lineage.witness, Lineage: e.lineage,
 	}
 	switch {
 	case !slices.Contains([]string{life.ForBoard, life.ForPersona, life.ForClient, life.ForDashboard}, e.Kind):

@@ -25,6 +25,9 @@ func recallTool() *cycle.Tool {
 		Query string `json:"query" jsonschema:"plain words; may name dates"`
 	}
 	return cycle.NewTool("recall", "Search all that you ever heard, said or noted.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
+		if s.Errand().Guest != "" {
+			return "your archive is closed in this work, since another assistant asked for it; go on without", nil
+		}
 		zone := s.Config.Zone()
 		_ = s.Home.NoteFiles() // the rest of her archive is still worth searching
 		found, degraded, err := s.Home.Recall.Blend(ctx, s.Embedder(), recall.Query{

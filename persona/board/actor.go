@@ -19,6 +19,7 @@ type Actor struct {
 	Name    string    `json:"name,omitempty"`    // the same, as people know it
 	Run     int64     `json:"run,omitempty"`     // of a run
 	Outside bool      `json:"outside,omitempty"` // it writes outside text, or with outside text before it
+	Keys    string    `json:"keys,omitempty"`    // of a run: the ids of the keys whose words led to it, with spaces between
 }
 
 // Person may do everything.

@@ -22,12 +22,16 @@ const (
 // brief gathers the texts of a job, and with them how far they can be trusted.
 type brief struct {
 	strings.Builder
-	outside, byAI bool
+	outside bool
+	keys    []string
 }
 
 func (b *brief) from(writers ...Actor) {
 	for _, by := range writers {
-		b.outside, b.byAI = b.outside || by.Outside, b.byAI || by.AI()
+		b.outside, b.keys = b.outside || by.Outside, append(b.keys, strings.Fields(by.Keys)...)
+		if by.Kind == ByKey {
+			b.keys = append(b.keys, by.ID)
+		}
 	}
 }
 
@@ -74,7 +78,8 @@ func (v view) job(t *todo) (Job, error) {
 		b.section("The last run", t.Failure)
 	}
 	b.notes(thread)
-	job.Message, job.Outside, job.Personal = b.String(), b.outside, !b.byAI && !b.outside
+	slices.Sort(b.keys)
+	job.Message, job.Outside, job.Keys = b.String(), b.outside, slices.Compact(b.keys)
 	return job, nil
 }
 

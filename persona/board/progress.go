@@ -22,10 +22,11 @@ type claim struct {
 	Lease    time.Time `json:"lease,omitzero"`
 	Touches  int       `json:"touches,omitempty"` // its todo's, at the start
 	Arrivals int       `json:"arrivals,omitempty"`
+	Keys     string    `json:"keys,omitempty"` // as in its Actor
 }
 
 func (c *claim) actor(outside bool) Actor {
-	return Actor{Kind: ByRun, ID: c.Persona, Name: c.PersonaName, Run: c.ID, Outside: outside || c.Outside}
+	return Actor{Kind: ByRun, ID: c.Persona, Name: c.PersonaName, Run: c.ID, Outside: outside || c.Outside, Keys: c.Keys}
 }
 
 // Progress is how a live run reports. It is safe for concurrent use, never waits for the board

@@ -99,7 +99,7 @@ func (c *change) claim(t *todo, worker Member) (*Progress, error) {
 	}
 	c.edit(t)
 	t.Requested, t.LastRun = false, c.now.UnixMilli()
-	run := claim{Lease: c.now.Add(leaseTime), Touches: t.Touches, Arrivals: t.Arrivals, Run: Run{
+	run := claim{Lease: c.now.Add(leaseTime), Touches: t.Touches, Arrivals: t.Arrivals, Keys: strings.Join(job.Keys, " "), Run: Run{
 		Todo: t.ID, Project: t.Project, Lane: c.postOf(t).lane.Name, LaneID: t.Lane, Persona: worker.ID, PersonaName: worker.Name, Model: worker.Model,
 		Status: RunLive, Outside: job.Outside, Started: c.now, System: job.About + "\n\n" + job.Format, Message: job.Message,
 	}}

@@ -43,8 +43,6 @@ func TestATodoIsSplitWorkedSentBackAndDone(t *testing.T) {
 		}
 		equal(t, "the thread", strings.Join(kinds, ", "), "report Ada false, verdict Bo false, report Ada false, verdict Bo true")
 		equal(t, "hand-backs", len(r.told), 0)
-		equal(t, "the first job is the person's words", r.jobs[0].Personal, true)
-		equal(t, "a piece is the person's words", r.jobs[1].Personal, false)
 		equal(t, "Ada's runs", must(r.Spend(Person(), time.Time{}))[0].Runs, 3)
 	})
 }

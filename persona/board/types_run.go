@@ -39,7 +39,8 @@ type Job struct {
 	Format             string // the reply format: after them
 	Message            string // the todo
 	Outside            bool   // About or Message holds outside text
-	Personal           bool   // the person wrote every text in them
+
+	Keys []string // the ids of the keys that wrote any of them, or whose words led to a run that did
 }
 
 // Result is how a run ended.
