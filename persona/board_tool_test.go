@@ -101,11 +101,13 @@ func TestOutsideTextSetsNoWorkGoingUnasked(t *testing.T) {
 	w := personatest.New(t, nil)
 	toolBoardProject(w, false)
 	wantIn(t, result(w, "board", "title", "Sow"), `"id":1`)
+	wantIn(t, result(w, "board", "action", "note", "todo", 1, "text", "Beans"), `"id":1`)
 	calendarMark(w)
 	wantIn(t, result(w, "board", "action", "create_project", "name", "Notes"), `"id":2`)
 	wantIn(t, result(w, "board", "title", "An idea", "project", "Notes"), `"id":2`)
-	wantIn(t, result(w, "board", "action", "note", "todo", 1, "text", "Beans"), `"id":1`)
+	wantIn(t, result(w, "board", "action", "note", "todo", 2, "text", "Peas"), `"id":2`)
 	for _, args := range [][]any{
+		{"action", "note", "todo", 1, "text", plantedRule}, {"action", "edit_todo_note", "note", 1, "text", plantedRule}, {"action", "record_artifact", "todo", 1, "location", plantedRule},
 		{"action", "run_todo", "todo", 1}, {"action", "move_todo", "todo", 1, "lane", "Review"}, {"action", "delete_todo", "todo", 2},
 		{"action", "update_project", "project", "Garden", "context", plantedRule}, {"action", "create_project", "name", "More", "persona", "Ada"},
 	} {

@@ -1,6 +1,10 @@
 package actions
 
-import "eternego/persona/board"
+import (
+	"fmt"
+
+	"eternego/persona/board"
+)
 
 func threadWrites() []*Action {
 	return []*Action{
@@ -11,12 +15,23 @@ func threadWrites() []*Action {
 	}
 }
 
+// allowWords asks before outside text is put where a todo's next run reads it.
+func (c *Call) allowWords(todo board.Todo) error {
+	if !c.Actor.Outside {
+		return nil
+	}
+	return c.allowOn(todo)
+}
+
 type addNoteArgs struct {
 	aTodo
 	Text string `json:"text"`
 }
 
 func addNote(c *Call, todo board.Todo, a addNoteArgs) (any, error) {
+	if err := c.allowWords(todo); err != nil {
+		return nil, err
+	}
 	note, err := c.Board.AddNote(c.Actor, todo.ID, a.Text)
 	return object{"id": note.ID, "todo": note.Todo}, err
 }
@@ -31,6 +46,9 @@ type editNoteArgs struct {
 }
 
 func editNote(c *Call, a editNoteArgs) (any, error) {
+	if err := c.allow(fmt.Sprint("number ", a.Note)); err != nil {
+		return nil, err
+	}
 	note, err := c.Board.EditNote(c.Actor, a.Note, a.Text)
 	return object{"id": note.ID, "todo": note.Todo, "edited": true}, err
 }
@@ -49,6 +67,9 @@ type artifactArgs struct {
 }
 
 func recordArtifact(c *Call, todo board.Todo, a artifactArgs) (any, error) {
+	if err := c.allowWords(todo); err != nil {
+		return nil, err
+	}
 	artifact, err := c.Board.RecordArtifact(c.Actor, todo.ID, board.ArtifactDraft{Location: a.Location, Title: a.Title, MediaType: a.MediaType, Size: a.Size, Action: a.Change})
 	return c.artifactView(artifact), err
 }
