@@ -241,6 +241,16 @@ func TestAnErrandsFoldersAreItsAlone(t *testing.T) {
 	_, err := w.Errand(t.Context(), linked)
 	wantIn(t, fmt.Sprint(err), "has become a link")
 	wantIn(t, in("read_file", "path", "link/plan.txt"), "never allowed")
+	for name, to := range map[string]string{"granted": file, "home": w.Home.Files.Path("soul.md"), "workspace": string(w.Home.Workspace), "near": "plan.txt"} {
+		must(t, os.Symlink(to, projects.Path("1", name)))
+	}
+	wantIn(t, in("read_file", "path", "granted"), "leaves the project's folder")
+	wantIn(t, in("read_file", "path", "home"), "leaves the project's folder")
+	wantIn(t, in("write_file", "path", "workspace/note", "content", "x"), "leaves the project's folder")
+	wantIn(t, in("read_file", "path", "near"), "our plan")
+	w.Model.Follow(model.InOrder(model.Call("shell", model.Args("command", "cat "+projects.Path("1", "plan.txt"), "folder", string(w.Home.Workspace)))))
+	got, err := w.Errand(t.Context(), e)
+	want(t, "the mark of a command that reads there from her workspace", []any{got.Outside, err}, []any{true, nil})
 	seen := in("shell", "command", "cp plan.txt copy.txt; cat copy.txt ../2/plan.txt link/plan.txt")
 	wantIn(t, seen, "our plan")
 	wantOut(t, seen, "their plan")

@@ -52,12 +52,15 @@ func real(path string) string {
 	return path
 }
 
-// resolve returns where a path of hers leads. A relative one starts where she works.
-func (g *Gate) resolve(path string) string {
+// resolve returns where a path of hers leads.
+func (g *Gate) resolve(path string) string { return real(g.whole(path)) }
+
+// whole returns a path of hers from the top of the disk, with no link followed. A relative one starts where she works.
+func (g *Gate) whole(path string) string {
 	if path = expand(path); !filepath.IsAbs(path) {
 		path = filepath.Join(g.start(path), path)
 	}
-	return real(filepath.Clean(path))
+	return filepath.Clean(path)
 }
 
 func asCompared(path string) string {
@@ -119,6 +122,9 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 		return nil, fmt.Errorf("the path is %d bytes long, which no file's is", len(path))
 	}
 	place := &Place{Path: g.resolve(path), hidden: func(string) bool { return false }}
+	if g.Folder != "" && within(g.whole(path), g.Folder) && !within(place.Path, g.Folder) { // another could have planted it, to borrow her grants
+		return nil, fmt.Errorf("%w: %s is behind a link that leaves the project's folder; say so in your reply if it is needed", ErrNever, path)
+	}
 	folder := real(string(g.Home.Workspace))
 	files, memory := real(string(g.Home.Files)), real(string(g.Home.Root.Memory()))
 	if file, ok := home.FindIdentityFile(filepath.Base(place.Path)); ok && file.Common && filepath.Dir(place.Path) == files && g.Home.Shares() {

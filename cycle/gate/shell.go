@@ -67,10 +67,10 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 	return policy, g.Home.Workspace.Make()
 }
 
-// Ventures reports whether a command is likely to read outside text: it has the
-// network, works in or names a folder of her person's, or names a file that she may have copied some into. This marks; it confines nothing.
+// Ventures reports whether a command is likely to read outside text: it has the network or a
+// project's folder, works in or names a folder of her person's, or names a file that she may have copied some into. This marks; it confines nothing.
 func (g *Gate) Ventures(policy sandbox.Policy, command string) bool {
-	return policy.Network || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare || g.namesExposed(policy.Dir, command) ||
+	return policy.Network || g.Folder != "" || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare || g.namesExposed(policy.Dir, command) ||
 		slices.ContainsFunc(g.Grants, func(grant home.Grant) bool {
 			folder := splitPattern(g.spell(grant.Target)).base
 			return filepath.IsAbs(folder) && strings.Contains(command, filepath.Clean(folder))
