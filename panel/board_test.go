@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"eternego/home"
 	model "eternego/organs/organstest"
 	"eternego/persona/board"
 )
@@ -187,4 +188,29 @@ func TestALongLaneIsShownAPageAtATime(t *testing.T) {
 	follow("/list", `id="row-`, `rel="next"`, 30, 30, 30)
 	s.expect("GET /board/projects/1", "", 200, `data-next="41"`)
 	s.expect("GET /board/projects/1?find=bed+77", "", 200, "1 of 90")
+}
+
+func TestAHelpersQuestionIsAnsweredOnTheTodo(t *testing.T) {
+	s := newSite(t, func(h model.Heard) model.Answer {
+		switch {
+		case len(h.Messages) > 1:
+			return model.Say("I wait.")
+		case strings.HasPrefix(h.System, "You are Bo"):
+			return model.Call("read_file", model.Args("path", filepath.Join(t.TempDir(), "rota.txt")))
+		}
+		return model.Call("delegate", `{"to":"Bo","task":"Read the rota"}`)
+	})
+	bo := s.Create("Bo")
+	must(t, s.Grant(home.Grant{Kind: home.GrantDelegate, Target: "Bo"}))
+	s.expect("POST /api/board/projects", `{"name":"Garden","template":"work-review","persona":"Ada"}`, 200, "")
+	s.expect("POST /api/board/projects/1/todos", `{"title":"Water"}`, 200, "")
+	for s.awaitTodo(1, board.Running).Approval == "" {
+		time.Sleep(5 * time.Millisecond)
+	}
+	for _, page := range []string{"GET /board/todos/1", "GET /board/runs/1"} {
+		got := s.expect(page, "", 200, `data-asker="`+bo.ID()+`"`)
+		if !strings.Contains(got, `data-answer="once"`) || strings.Count(got, "data-asker") != 1 {
+			t.Errorf("%s does not have Bo's buttons alone:\n%s", page, got)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,22 @@ func (r *Roster) runBoard() (stop func()) {
 
 // RunOf returns the live run of the board that a call is part of, however far its work was delegated, or 0.
 func (*Roster) RunOf(s *cycle.Scope) int64 { return lineageOf(s).board }
+
+// ThreadsIn returns the threads in which she is at work on a live run of the board, be it hers or delegated to her.
+func (p *Persona) ThreadsIn(run int64) (names []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, th := range p.threads {
+		if th.errand == nil {
+			continue
+		}
+		if above, _ := th.errand.Lineage.(lineage); above.board == run {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 func (c *crew) Member(idOrName string) (board.Member, bool) {
 	p := c.roster.byID(strings.ToLower(idOrName))

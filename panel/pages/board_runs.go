@@ -18,8 +18,14 @@ type runView struct {
 
 	Title     string // its todo's
 	Log       []logLine
-	Questions template.HTML
+	Questions []asked
 	Here      bool // its persona still exists
+}
+
+// asked is the open questions of one thread of a run.
+type asked struct {
+	Persona string
+	HTML    template.HTML
 }
 
 // logLine is an event of a run. A call and its result are two.
@@ -66,9 +72,15 @@ func (p *boardPage) runOf(id int64) (runView, error) {
 		}
 		v.Log = append(v.Log, line)
 	}
-	if her, gone := p.roster.Find(run.Persona); gone == nil {
-		if v.Here = true; run.Approval != "" {
-			v.Questions = questions(her, run.Thread)
+	_, gone := p.roster.Find(run.Persona)
+	if v.Here = gone == nil; run.Approval == "" {
+		return v, err
+	}
+	for _, her := range p.roster.All() {
+		for _, thread := range her.ThreadsIn(run.ID) {
+			if open := questions(her, thread); open != "" {
+				v.Questions = append(v.Questions, asked{her.ID(), open})
+			}
 		}
 	}
 	return v, err
