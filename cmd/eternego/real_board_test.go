@@ -190,6 +190,23 @@ func TestRealBoardRunAsksAndStops(t *testing.T) {
 	v.see("#note textarea", "half a thou")
 }
 
+func TestRealARunIsStoppedFromItsThread(t *testing.T) {
+	v := visitAda(t)
+	v.mind.Follow(model.InOrder(model.Answer{Text: "I begin with the north bed", Hang: true}))
+	project := v.newProject(board.ProjectDraft{Name: "Garden", Template: "work-review", Persona: "Ada"})
+	todo := v.newTodo(project, board.TodoDraft{Title: "Dig"}).ID
+	v.visitBoard("/todos/%d", todo)
+	v.see(".live", "north bed")
+	v.followLink(".live", "Follow the whole run")
+	v.followLink(".facts", "her thread")
+	v.see(".closed #stop", "Stop")
+	v.inspect("board-run-thread")
+	v.press("#stop")
+	v.see("#command", "told to stop")
+	v.visitBoard("/todos/%d", todo)
+	v.see("#hands-on", "")
+}
+
 type spot struct{ X, Y float64 }
 
 // spotOf returns a point just inside the top of what selector finds.
