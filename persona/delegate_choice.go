@@ -132,7 +132,7 @@ func (p *Persona) checkDelegate(grant home.Grant) (home.Grant, error) {
 	return leaveFor(other), nil
 }
 
-// revokeDelegation takes back everyone's leave to delegate to a persona who is gone, so that none passes to a later one of her name.
+// revokeDelegation takes back everyone's leave to delegate to a persona who is gone or renamed, so that none passes to a later one of her name.
 func (r *Roster) revokeDelegation(name string) {
 	hers := func(grant home.Grant) bool { return grant.Kind == home.GrantDelegate && sameName(grant.Target, name) }
 	if len(r.named(name)) > 0 {

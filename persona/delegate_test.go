@@ -314,3 +314,12 @@ func TestWhatADelegateSendsReachesHerPerson(t *testing.T) {
 			want(t, "unread", all["Bo"].Unread().Threads, map[string]int{life.Main: 1})
 		})
 }
+
+func TestLeaveToDelegateDoesNotPassToAnotherOfHerName(t *testing.T) {
+	w := personatest.New(t, nil)
+	bo := beside(w, w.Create("Bo").Persona)
+	must(t, w.Grant(home.Grant{Kind: home.GrantDelegate, Target: "Bo"}))
+	bo.Set("name", "Cy")
+	w.Create("Bo")
+	wantIn(t, result(w, "delegate", "to", "Bo", "task", "Dig"), "waiting for approval")
+}

@@ -50,6 +50,9 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 	if err := p.store(change, chosen); err != nil {
 		return "", invalid(err)
 	}
+	if p.Name() != config.Name {
+		p.roster.revokeDelegation(config.Name)
+	}
 	if len(change.Organs) > 0 {
 		p.cycle.Mend()
 	}
