@@ -34,6 +34,22 @@ func TestAnErrandAsksInTheChatAndSaysNothingElseThere(t *testing.T) {
 	})
 }
 
+func TestARunAsksAndIsHandedBackInHerOwnChat(t *testing.T) {
+	c := openChat(t, "telegram")
+	c.pair()
+	c.Model.Follow(model.InOrder(model.Call("write_file", model.Args("path", t.TempDir()+"/note", "content", "x")), model.Say("I have asked."), model.Say("FAIL: I may not write.")))
+	project, err := c.Roster.Board().CreateProject(board.Person(), board.ProjectDraft{Name: "Garden", Template: "work-review", Persona: "Ada"})
+	must(t, err)
+	_, err = c.Roster.Board().AddTodo(board.Person(), project.ID, board.TodoDraft{Title: "Dig"})
+	must(t, err)
+	c.next("for a todo on the board")
+	c.until("she waits", func() bool { return len(c.Model.Heard()) == 2 })
+	c.Press(owner, "No")
+	if !testing.Short() { // hand-backs are gathered for some seconds
+		c.next("I may not write")
+	}
+}
+
 func TestOneWithNoChatIsHeardThroughAnother(t *testing.T) {
 	c := openChat(t, "telegram")
 	c.pair()
