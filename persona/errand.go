@@ -34,7 +34,7 @@ type Errand struct {
 	Standing   string       // follows her own system prompt
 	Folder     string       // a project's, or one that could be granted, with no link in its path; she works in it
 	Grants     []home.Grant // for this thread alone
-	Background bool         // it stops at 80% of her budget
+	Background bool         // it stops at 80% of her budget, and schedules no work
 	Unattended bool         // nobody can be asked, so what needs approval is refused
 
 	// These are optional. The goroutine that called Errand calls the first two. Waiting may come from
@@ -51,7 +51,7 @@ type Errand struct {
 // lineage is what an errand hands down to those that it delegates.
 type lineage struct {
 	kind    string        // of the first errand
-	run     bool          // it began with a run, of scheduled work or of the board
+	run     bool          // it began with a run, of scheduled work or of the board, or with other work in the background
 	board   int64         // that run, if it is the board's
 	guest   string        // that run's, as cycle.Errand has it
 	witness cycle.Witness // of that run's calls
@@ -132,6 +132,7 @@ func failed(kind error, format string, args ...any) error {
 func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
 	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
 	e.lineage.kind, e.lineage.waits = cmp.Or(e.lineage.kind, e.Kind), cmp.Or(e.lineage.waits, &waits{show: e.Waiting})
+	e.lineage.run = e.lineage.run || e.Background && e.Kind != life.ForPersona // or each refresh of a dashboard could schedule more work
 	setting := cycle.Errand{
 		From: e.From, Standing: strings.ToValidUTF8(e.Standing, "\uFFFD"), Format: e.format, Folder: e.Folder, Prompted: e.prompted,
 		Root: e.lineage.kind, Run: e.lineage.run, Guest: e.lineage.guest, Witness: e.lineage.witness, Lineage: e.lineage,

@@ -285,3 +285,10 @@ func TestSheLearnsAndRevisesInstructionsOnAnErrand(t *testing.T) {
 		want(t, "what she learned beside outside text is only proposed", len(s.waiting()), 1)
 	})
 }
+
+func TestAnErrandThatNobodyWaitsForSchedulesNoWork(t *testing.T) {
+	w := personatest.New(t, model.InOrder(model.Call("calendar", model.Args("kind", "work", "text", "More of this.", "when", "in 1h"))))
+	_, err := w.Errand(t.Context(), persona.Errand{Kind: life.ForDashboard, From: "the dashboard Garden", Text: "refresh", Background: true})
+	must(t, err)
+	wantIn(t, w.LastRequest().Last().Text, "can only set single reminders")
+}
