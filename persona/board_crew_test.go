@@ -179,7 +179,7 @@ func TestStopInARunsThreadKeepsItFromStartingAgain(t *testing.T) {
 	meshTest(t, "Bo", model.InOrder(model.Answer{Hang: true}), func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
 		id := crewFile(w, crewProject(w, "Bo"), "Dig")
 		calendarPass(time.Second)
-		_, err := w.Hear(persona.Words{Text: "Stop", Thread: crewRuns(w, id)[0].Thread})
+		_, err := w.Obey(t.Context(), crewRuns(w, id)[0].Thread, "/stop")
 		must(t, err)
 		calendarPass(time.Minute)
 		runs := crewRuns(w, id)

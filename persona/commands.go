@@ -115,6 +115,9 @@ func (p *Persona) ObeyFrom(ctx context.Context, caller Caller, thread, text stri
 		return nil, nil
 	}
 	words := Words{Text: text, Thread: thread}
+	if strings.EqualFold(word, "stop") { // the one thing that a thread of work takes
+		words.Text = word
+	}
 	if err := words.check(); err != nil {
 		return nil, err
 	}

@@ -202,7 +202,7 @@ func TestRealARunIsStoppedFromItsThread(t *testing.T) {
 	v.see(".closed #stop", "Stop")
 	v.inspect("board-run-thread")
 	v.press("#stop")
-	v.see("#command", "told to stop")
+	v.gone("#stop")
 	v.visitBoard("/todos/%d", todo)
 	v.see("#hands-on", "")
 }
