@@ -8,7 +8,7 @@ import (
 
 // Switches answers any actor, even while they are off.
 func (b *Board) Switches(a Actor) (Switches, error) {
-	return read(b, a, func(v *view) (Switches, error) { return v.Switches, nil })
+	return skim(b, a, func(v *view) (Switches, error) { return v.Switches, nil })
 }
 
 // SetSwitches is the person's alone.
@@ -126,8 +126,7 @@ func (b *Board) CreateProject(a Actor, draft ProjectDraft) (Project, error) {
 		if draft.Folder != "" && c.forAI {
 			return Project{}, a.onlyPerson("choose a project's folder")
 		}
-		c.LastProject++
-		p := &project{Project: Project{ID: c.LastProject, Created: c.now}}
+		p := &project{Project: Project{ID: c.projectID(), Created: c.now}}
 		c.editProject(p)
 		c.projects[p.ID] = p
 		err := cmp.Or(
@@ -144,6 +143,17 @@ func (b *Board) CreateProject(a Actor, draft ProjectDraft) (Project, error) {
 		p.AI, p.AutoRun = staffed || c.forAI, staffed && !c.forAI
 		return c.shown(p)[0], nil
 	})
+}
+
+// projectID gives the next id that is no project's name.
+func (c *change) projectID() int64 {
+	c.LastProject++
+	for _, p := range c.projects {
+		if idIn(p.Name) == c.LastProject {
+			return c.projectID()
+		}
+	}
+	return c.LastProject
 }
 
 // describe sets the texts and the labels that an edit names.
@@ -212,13 +222,18 @@ func (b *Board) EditProject(a Actor, id int64, edit ProjectEdit) (Project, error
 			err = c.setFolder(p, *edit.Folder)
 		}
 		if !p.AI {
-			for _, t := range c.where(func(t *todo) bool { return t.Project == id && t.Requested }) {
-				c.log(t, "edit", System(), "AI was switched off for the project.", "requested")
-				t.Requested = false
-			}
+			c.dropRequests(id, "AI was switched off for the project.")
 		}
 		return c.shown(p)[0], err
 	})
+}
+
+// dropRequests clears the run requests of a project, or for 0 of all.
+func (c *change) dropRequests(project int64, reason string) {
+	for _, t := range c.where(func(t *todo) bool { return t.Requested && (project == 0 || t.Project == project) }) {
+		c.log(t, "edit", System(), reason, "requested")
+		t.Requested = false
+	}
 }
 
 // DeleteProject deletes it and its todos for good. Its folder stays.
