@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 
@@ -12,25 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/panel/api"
-	"eternego/panel/client"
 	"eternego/persona/board"
 )
 
 func (b *boardCLI) export() *cobra.Command {
 	var path string
 	cmd := command("export", "Write the board, or the one --project, as JSON", 0, 0, func(ctx context.Context, _ []string) error {
-		err := b.use(ctx, func(daemon client.Client) error {
-			file, err := daemon.Open(ctx, http.MethodGet, "/api/board/export"+b.query(), nil)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			if err := save(path, file); err != nil {
-				return fmt.Errorf("%s could not be written (%w); choose a place that you may write in", path, err)
-			}
-			return nil
-		})
-		if err != nil || path == "-" {
+		if err := b.download(ctx, "/api/board/export"+b.query(), path); err != nil || path == "-" {
 			return err
 		}
 		return b.print(map[string]string{"file": path}, func() { tell("It is in %s. The files in the projects' folders are not.", path) })

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 	"eternego/home/life"
 	"eternego/panel/api"
-	"eternego/panel/client"
 	"eternego/persona/calendar"
 )
 
@@ -154,18 +152,7 @@ func (c *cli) calendarRuns() *cobra.Command {
 func (c *cli) calendarExport() *cobra.Command {
 	var path string
 	cmd := c.herCommand("export", "Write what is to come as iCalendar", func(ctx context.Context) error {
-		err := c.use(ctx, func(daemon client.Client) error {
-			file, err := daemon.Open(ctx, http.MethodGet, c.hers("/calendar.ics"), nil)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			if err := save(path, file); err != nil {
-				return fmt.Errorf("%s could not be written (%w); choose a place that you may write in", path, err)
-			}
-			return nil
-		})
-		if err != nil || path == "-" {
+		if err := c.download(ctx, c.hers("/calendar.ics"), path); err != nil || path == "-" {
 			return err
 		}
 		return c.print(map[string]string{"file": path}, func() { tell("Her calendar is in %s.", path) })

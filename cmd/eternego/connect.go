@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -105,6 +107,21 @@ func (c *cli) get(ctx context.Context, path string, out any) error {
 // post calls one route, as use does.
 func (c *cli) post(ctx context.Context, path string, in, out any) error {
 	return c.use(ctx, func(api client.Client) error { return api.Post(ctx, path, in, out) })
+}
+
+// download saves what a route answers, as use does. A path of - is stdout.
+func (c *cli) download(ctx context.Context, route, path string) error {
+	return c.use(ctx, func(api client.Client) error {
+		file, err := api.Open(ctx, http.MethodGet, route, nil)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := save(path, file); err != nil {
+			return fmt.Errorf("%s could not be written (%w); choose a place with room that you may write in", path, err)
+		}
+		return nil
+	})
 }
 
 // hers returns the path of a route of the persona named by --persona.
