@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -202,17 +201,7 @@ func (c *cli) export() *cobra.Command {
 			}
 			workspace = strings.HasPrefix(strings.ToLower(typed), "y")
 		}
-		err := c.use(ctx, func(daemon client.Client) error {
-			entry, err := daemon.Open(ctx, http.MethodGet, c.hers(fmt.Sprint("/export?workspace=", workspace)), nil)
-			if err != nil {
-				return err
-			}
-			defer entry.Close()
-			if err := save(path, entry); err != nil {
-				return fmt.Errorf("%s could not be written (%w); choose a place with room that you may write in", path, err)
-			}
-			return nil
-		})
+		err := c.download(ctx, c.hers(fmt.Sprint("/export?workspace=", workspace)), path)
 		if info, missing := os.Stat(path); err != nil || missing != nil || !info.Mode().IsRegular() {
 			return err // stdout may be where she went
 		}
