@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -55,6 +56,16 @@ func (r Root) homeAt(id string, base disk.Folder) *Home {
 // Furnish makes the folders that she needs and does not have.
 func (h *Home) Furnish() error {
 	return errors.Join(h.Files.Sub("meanings").Make(), h.Workspace.Make(), h.Cache.Make())
+}
+
+// Writable says why her home has no room for a turn, or takes no writing, if that is so.
+func (h *Home) Writable() error {
+	const turn = 256 << 10
+	probe := disk.PartialName()
+	if err := cmp.Or(h.Files.Write(probe, make([]byte, turn)), h.Files.Remove(probe)); err != nil {
+		return err
+	}
+	return h.Life.Writable()
 }
 
 // Close closes her databases.

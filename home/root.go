@@ -4,6 +4,7 @@ package home
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,6 +44,9 @@ func OpenRoot(dir string) (Root, error) {
 	}
 	if err == nil {
 		err = os.Chmod(path, 0o700)
+	}
+	if disk.Unwritable(err) && !errors.Is(err, os.ErrPermission) { // another folder is no cure for that
+		return Root{}, disk.Explain(err)
 	}
 	if err != nil {
 		return Root{}, fmt.Errorf("%s cannot be used (%w); set ETERNEGO_HOME to a folder of your own", dir, err)

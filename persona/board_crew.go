@@ -11,7 +11,9 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/sqlite"
 	"eternego/persona/board"
 )
 
@@ -97,7 +99,9 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 	case errors.Is(err, ErrBudget):
 		now := time.Now().In(p.Zone())
 		err = &board.Later{Reason: err.Error() + ".", Until: time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())}
-	case errors.Is(err, ErrSick):
+	case disk.Unwritable(err) || errors.Is(err, ErrSick) && p.cramped():
+		err = &board.Later{Reason: disk.Explain(err).Error() + "."}
+	case errors.Is(err, ErrSick) || errors.Is(err, sqlite.ErrUnusable):
 		err = &board.Later{Reason: err.Error() + ".", Until: time.Now().Add(afterSickness)}
 	case errors.Is(err, ErrHibernating):
 		err = &board.Later{Reason: err.Error() + "."}

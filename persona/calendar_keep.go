@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/persona/calendar"
 )
@@ -90,6 +91,9 @@ func (p *Persona) keepCalendar() {
 		a.wait = 0
 	} else {
 		a.wait = min(max(firstTrial, 2*a.wait), longestTrial)
+		if disk.Unwritable(err) {
+			a.wait = min(a.wait, diskTrial)
+		}
 		next = time.Now().Add(a.wait)
 		p.log.Error("her calendar was not kept", "cause", err)
 	}

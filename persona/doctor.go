@@ -109,6 +109,17 @@ func (p *Persona) Examine(ctx context.Context, e Examination) []Finding {
 	return all
 }
 
+// Examine reads every page of the board and of the dashboards, where they have been used.
+func (r *Roster) Examine() (all []Finding) {
+	if stored, err := r.board.Verify(); stored {
+		all = append(all, Judged("board", err, "board.db is whole"))
+	}
+	if stored, err := r.Dashboards.Verify(); stored {
+		all = append(all, Judged("dashboards", err, "dashboards.db is whole"))
+	}
+	return all
+}
+
 func (p *Persona) examineIndex(ctx context.Context, fix bool) Finding {
 	damaged, err := p.home.Recall.Verify()
 	if len(damaged) == 0 {

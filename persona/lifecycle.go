@@ -24,7 +24,7 @@ func (p *Persona) start() bool {
 	}
 	r := new(run)
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	p.run, p.pulse = r, pulse{trialAt: time.Now()}
+	p.run, p.pulse = r, pulse{trialAt: time.Now(), cramped: p.pulse.cramped}
 	r.all.Go(func() { p.live(r) })
 	return true
 }

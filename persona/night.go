@@ -10,16 +10,22 @@ import (
 	"eternego/cycle"
 	"eternego/diary"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 )
 
 // upgradeGrace is how long her person can go back to the release before.
 const upgradeGrace = 14 * 24 * time.Hour
 
+// longestNightWait is the most time between two tries of a night that her disk had no room for.
+const longestNightWait = time.Hour
+
 // Slept is how a night went.
 type Slept struct {
 	Warning string // why her day was not consolidated, if it was not
 	Err     error  // why her diary was not written
+
+	cramped bool // her disk had no room for some of it
 }
 
 // Sleep runs her night now, and returns when her diary is written.
@@ -62,6 +68,9 @@ func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
 		ctx = cycle.Background(ctx)
 	}
 	newest, err := p.home.Life.Unconsolidated(math.MaxInt64)
+	if err == nil && newest.ID > unread { // no model is paid for what cannot be stored
+		err = p.home.Writable()
+	}
 	if err == nil && (asked || newest.ID == 0 || newest.ID > unread) {
 		err = cycle.Contain(p.log, func() error { return p.cycle.Night(ctx, p.whenQuiet) })
 		p.emit(cycle.Event{Type: cycle.Stage, Thread: life.Main})
@@ -75,6 +84,7 @@ func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
 	if err != nil {
 		p.log.Warn("her day was not consolidated", "stage", "consolidate", "cause", err)
 		p.watchBudget()
+		p.blameStorage(err)
 	}
 	_ = p.changeState(func(state *home.State) { // if it cannot be stored, a restart costs one call
 		if p.pulse.talked.Equal(talked) {
@@ -96,8 +106,9 @@ func (p *Persona) sleep(r *run, main *thread) {
 	if err := p.fold(r.ctx, main, len(sleepers) > 0); errors.Is(err, cycle.ErrInterrupted) {
 		return // the night is still due when she has answered
 	} else if err != nil {
-		slept.Warning = "her day was not consolidated and is kept for her next night: " + p.cycle.Scrub(err.Error())
+		slept.Warning = "her day was not consolidated and is kept for her next night: " + p.cycle.Scrub(disk.Explain(err).Error())
 	}
+	slept.cramped = slept.Warning != "" && p.cramped()
 	p.mu.Lock()
 	p.pulse.asleep, p.pulse.sleepers = true, p.pulse.sleepers[len(sleepers):]
 	p.mu.Unlock()
@@ -128,7 +139,13 @@ func (p *Persona) wakeFrom(slept Slept) {
 		p.log.Error("her diary was not written", "cause", slept.Err)
 	}
 	_ = p.changeState(func(state *home.State) { // if it cannot be stored, a restart repeats the night
-		known = state.NightProblem == problem
+		known = state.NightProblem == problem || p.pulse.nightWait > 0 && disk.Unwritable(slept.Err)
+		if p.pulse.nightAgain = (time.Time{}); slept.cramped || disk.Unwritable(slept.Err) {
+			p.pulse.nightWait = min(max(firstTrial, 2*p.pulse.nightWait), longestNightWait)
+			p.pulse.nightAgain = time.Now().Add(p.pulse.nightWait)
+		} else {
+			p.pulse.nightWait = 0
+		}
 		state.LastNight, state.NightProblem, p.pulse.asleep = time.Now(), problem, false
 	})
 	if failed && !known {

@@ -146,6 +146,9 @@ func (p *Persona) tellOnce(thread, key, text string) {
 	})
 	if err != nil {
 		p.log.Error("a report could not be stored", "cause", err)
+		if thread == life.Main {
+			p.hub.Remark(text)
+		}
 	} else if fresh {
 		p.emit(cycle.Event{Type: cycle.Stored, Thread: thread, Said: &m})
 	}

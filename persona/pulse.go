@@ -24,6 +24,10 @@ type pulse struct {
 	trialWait  time.Duration
 	trying     bool // though sick, she may take the turns that she owes
 	unproven   bool // she left her sickness only because she owed nothing, and her Mind has not answered since
+	cramped    bool // her disk was the cause when she last fell sick
+	behind     bool // a piece of her life has failed, so she goes by her record again once she is well
+	nightAgain time.Time // when a night that her disk had no room for is repeated; zero if none is owed
+	nightWait  time.Duration
 	asleep     bool // her diary of tonight is being written
 	sleepers   []chan<- Slept
 	agenda     agenda
@@ -61,7 +65,10 @@ func (p *Persona) live(r *run) {
 // guard runs a piece of her life. If it fails or panics, she alone falls sick.
 func (p *Persona) guard(work func() error) {
 	if err := cycle.Contain(p.log, work); err != nil {
-		p.fallSick(life.Main, err, false)
+		p.mu.Lock()
+		p.pulse.behind = true
+		p.mu.Unlock()
+		p.fallSick(life.Main, err)
 	}
 }
 
@@ -74,7 +81,13 @@ func (p *Persona) resume(ctx context.Context) error {
 	case <-ctx.Done():
 		return nil
 	}
-	p.keepCalendar()
+	p.mu.Lock()
+	first := p.pulse.agenda.since.IsZero()
+	p.pulse.behind = false
+	p.mu.Unlock()
+	if first {
+		p.keepCalendar()
+	}
 	owed, err := p.home.Life.Owed()
 	if err != nil {
 		return err
@@ -167,7 +180,8 @@ func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 			timer{!pulse.lapse.IsZero(), pulse.lapse, func() { p.guard(p.lapse) }},
 			timer{!pulse.handedBack.IsZero(), pulse.handedBack, func() { p.guard(p.tellHandedBack) }},
 			timer{state.Status == home.Sick && state.Passing && !pulse.trying, pulse.trialAt, p.try},
-			timer{!pulse.asleep, config.NightAfter(state.LastNight), night},
+			timer{state.Status == home.Active && pulse.behind, now, func() { p.guard(func() error { return p.resume(r.ctx) }) }},
+			timer{!pulse.asleep, sooner(config.NightAfter(state.LastNight), pulse.nightAgain), night},
 			timer{
 				state.Status == home.Active && config.IdleTimeout > 0 && !pulse.talked.IsZero(),
 				pulse.talked.Add(time.Duration(config.IdleTimeout) * time.Second), func() { _ = p.fold(r.ctx, main, false) },

@@ -2,11 +2,14 @@ package persona
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/sqlite"
 	"eternego/organs"
 )
 
@@ -14,6 +17,7 @@ import (
 const (
 	firstTrial   = 5 * time.Second
 	longestTrial = 10 * time.Minute
+	diskTrial    = 20 * time.Second // the longest for a disk, since trying that costs nothing
 )
 
 // unable says why she cannot think now, or is nil.
@@ -53,14 +57,23 @@ func (p *Persona) changeState(change func(*home.State)) error {
 }
 
 // fallSick takes her off her cycle, and tells her person once.
-func (p *Persona) fallSick(thread string, cause error, passing bool) {
+func (p *Persona) fallSick(thread string, cause error) {
+	longest, cramped := longestTrial, disk.Unwritable(cause)
+	passing := cramped || errors.Is(cause, organs.ErrPassing)
+	if cramped {
+		longest, cause = diskTrial, disk.Explain(cause)
+	}
 	p.log.Warn("she cannot think", "thread", thread, "cause", cause)
 	var told bool
 	_ = p.changeState(func(state *home.State) { // if it cannot be stored she is sick all the same
+		if told = cramped && state.Status != home.Active && !state.Passing; told { // room on the disk must not wake her from that
+			return
+		}
 		// Work that nobody waits for would tell of one outage at every run.
 		told = state.Status == home.Sick && state.Passing == passing || passing && p.pulse.unproven && life.Work(thread)
 		state.Status, state.Cause, state.Passing = home.Sick, p.cycle.Scrub(cause.Error()), passing
-		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longestTrial)
+		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longest)
+		p.pulse.cramped = cramped
 		p.pulse.trialAt = time.Now().Add(p.pulse.trialWait)
 		if fault, ok := errors.AsType[*organs.Fault](cause); ok && fault.RetryAfter > p.pulse.trialWait {
 			p.pulse.trialAt = time.Now().Add(fault.RetryAfter)
@@ -73,11 +86,40 @@ func (p *Persona) fallSick(thread string, cause error, passing bool) {
 	if passing {
 		next = "I will keep trying, and answer as soon as I can."
 	}
-	report := "I cannot think right now: " + p.cycle.Scrub(cause.Error()) + ". Your messages are kept. " + next
+	kept := "Your messages are kept."
+	if errors.Is(cause, sqlite.ErrUnusable) {
+		kept, next = "I cannot store your messages meanwhile.", ""
+	} else if cramped {
+		kept = "All that I had is kept, but I may not be able to store more."
+	}
+	report := strings.TrimSpace("I cannot think right now: " + p.cycle.Scrub(cause.Error()) + ". " + kept + " " + next)
 	p.tell(life.Main, report)
 	if thread != life.Main && !life.Errand(thread) { // an errand fails, and its asker is told
 		p.tell(thread, report)
 	}
+}
+
+// blameStorage makes her sick if err says that her record is damaged or cannot be written.
+func (p *Persona) blameStorage(err error) {
+	if disk.Unwritable(err) || errors.Is(err, sqlite.ErrUnusable) {
+		p.fallSick(life.Main, err)
+		signal(p.nudge) // her timers have moved
+	}
+}
+
+// hasRoom says why she still cannot write, if that is what she is sick of. No model is paid for an answer that cannot be stored.
+func (p *Persona) hasRoom() error {
+	if !p.cramped() {
+		return nil
+	}
+	return p.home.Writable()
+}
+
+// cramped reports whether she is sick of a disk that is full or read-only.
+func (p *Persona) cramped() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.pulse.cramped && p.state.Status == home.Sick
 }
 
 // allowTrial lets a persona whose sickness may have passed take turns again, each with one attempt.
@@ -89,6 +131,10 @@ func (p *Persona) allowTrial() {
 
 // try has her attempt what she owes. With nothing owed there is nothing to be sick of.
 func (p *Persona) try() {
+	if err := p.hasRoom(); err != nil {
+		p.fallSick(life.Main, err)
+		return
+	}
 	p.allowTrial()
 	if !p.callAll() {
 		p.recover()

@@ -106,7 +106,7 @@ func (p *Persona) arrive(thread string, stop bool, store func(*life.Tx) (fresh b
 	}
 	th := p.hold(thread)
 	defer p.release(th)
-	return th.brake.Arrive(stop, func() (fresh bool, err error) {
+	err := th.brake.Arrive(stop, func() (fresh bool, err error) {
 		err = p.home.Life.Write(func(tx *life.Tx) (err error) {
 			fresh, err = store(tx)
 			return err
@@ -118,6 +118,8 @@ func (p *Persona) arrive(thread string, stop bool, store func(*life.Tx) (fresh b
 		}
 		return fresh, err
 	})
+	p.blameStorage(err)
+	return err
 }
 
 // Turn is the events of the turn that answers something.

@@ -2,14 +2,13 @@ package persona
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
-	"eternego/organs"
 )
 
 // thread is a thread that is in use. The Persona's mu guards all of it but the brake and turning.
@@ -93,6 +92,9 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	th.turning.Lock()
 	defer th.turning.Unlock()
 	err := cycle.Contain(p.log, func() error {
+		if err := p.hasRoom(); err != nil {
+			return err
+		}
 		manner := cycle.Manner{Brake: &th.brake, Once: once}
 		if e := p.errandIn(th.name); e != nil {
 			manner.Errand = *e
@@ -103,8 +105,8 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	})
 	failure := interruption(th.name)
 	if err != nil && ctx.Err() == nil {
-		p.fallSick(th.name, err, errors.Is(err, organs.ErrPassing))
-		failure.Code, failure.Error = "sick", err.Error()
+		p.fallSick(th.name, err)
+		failure.Code, failure.Error = "sick", disk.Explain(err).Error()
 	}
 	p.mu.Lock()
 	if !life.Work(th.name) { // it would put off her consolidation for ever

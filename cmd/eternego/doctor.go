@@ -21,8 +21,14 @@ func (c *cli) doctor() *cobra.Command {
 		all, reachable := c.examineInstallation(ctx, asked)
 		if reachable {
 			err := c.use(ctx, func(daemon client.Client) error {
+				var stores api.Checkup
+				if _, examined := remote(); !examined {
+					if err := daemon.Get(ctx, "/api/doctor/stores", &stores); err != nil {
+						return err
+					}
+				}
 				hers, err := c.examinePersonas(ctx, daemon, asked)
-				all = append(all, hers...)
+				all = append(append(all, stores.Findings...), hers...)
 				return err
 			})
 			if err != nil {

@@ -10,6 +10,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"eternego/home/disk"
 )
 
 func main() { os.Exit(run()) }
@@ -27,7 +29,7 @@ func run() int {
 		return 0
 	}
 	if failed, ok := errors.AsType[failure](err); ok {
-		tell("eternego: %v", fromAfar(failed.error))
+		tell("eternego: %v", disk.Explain(fromAfar(failed.error)))
 		return 1
 	}
 	tell("eternego: %v; see `%s --help`", err, command.CommandPath())

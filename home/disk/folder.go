@@ -33,7 +33,7 @@ func (f Folder) Path(name ...string) string {
 func (f Folder) Sub(name ...string) Folder { return Folder(f.Path(name...)) }
 
 // Make creates the folder and its parents, open to the user alone.
-func (f Folder) Make() error { return os.MkdirAll(string(f), 0o700) }
+func (f Folder) Make() error { return refused(os.MkdirAll(string(f), 0o700)) }
 
 // In calls use with the folder open.
 func (f Folder) In(use func(*os.Root) error) error {
@@ -71,7 +71,7 @@ func (f Folder) List(name string) (entries []fs.DirEntry, err error) {
 
 // Remove deletes a file or a whole folder inside f, if it is there.
 func (f Folder) Remove(name string) error {
-	return unlessMissing(f.In(func(root *os.Root) error { return root.RemoveAll(name) }))
+	return unlessMissing(f.In(func(root *os.Root) error { return refused(root.RemoveAll(name)) }))
 }
 
 // Sweep deletes what interrupted writes left directly in f. No write may be under way.
@@ -105,7 +105,7 @@ func (f Folder) Fill(name string, fill func(*os.File) error) error {
 func (f Folder) Move(from, to string) error {
 	return f.In(func(root *os.Root) error {
 		if err := root.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-			return err
+			return refused(err)
 		}
 		return rename(root, from, to)
 	})
@@ -117,12 +117,12 @@ func (f Folder) Move(from, to string) error {
 func Replace(root *os.Root, name string, fill func(*os.File) error) (err error) {
 	dir := filepath.Dir(name)
 	if err := root.MkdirAll(dir, 0o700); err != nil {
-		return err
+		return refused(err)
 	}
 	temp := filepath.Join(dir, PartialName())
 	file, err := root.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return err
+		return refused(err)
 	}
 	defer func() {
 		if err != nil {
@@ -144,7 +144,7 @@ func Replace(root *os.Root, name string, fill func(*os.File) error) (err error) 
 
 func rename(root *os.Root, from, to string) error {
 	if err := root.Rename(from, to); err != nil {
-		return err
+		return refused(err)
 	}
 	if runtime.GOOS == "windows" { // it cannot sync a folder
 		return nil

@@ -54,6 +54,11 @@ type Querier interface {
 	Prepared(query string) (*sql.Stmt, error)
 }
 
+// Explainer is a Querier that gives the faults of its file their cause and cure.
+type Explainer interface {
+	Explain(error) error
+}
+
 // Prepared returns the statement for query.
 func (db *DB) Prepared(query string) (*sql.Stmt, error) {
 	if known, ok := db.statements.Load(query); ok {
@@ -139,7 +144,10 @@ func (t *Tx) Insert(query string, args ...any) (int64, error) {
 type Row interface{ Scan(into ...any) error }
 
 // All returns what scan makes of each row.
-func All[T any](q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+func All[T any](q Querier, scan func(Row) (T, error), query string, args ...any) (_ []T, err error) {
+	if store, ok := q.(Explainer); ok {
+		defer func() { err = store.Explain(err) }()
+	}
 	statement, err := q.Prepared(query)
 	if err != nil {
 		return nil, err
@@ -177,6 +185,13 @@ func Value[T any](row Row) (value T, err error) {
 
 // Damaged reports whether err says that the file is not a sound database.
 func Damaged(err error) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (failure.Code()&0xff == codes.SQLITE_CORRUPT || failure.Code()&0xff == codes.SQLITE_NOTADB)
+	return code(err) == codes.SQLITE_CORRUPT || code(err) == codes.SQLITE_NOTADB
+}
+
+// code is SQLite's primary code for err, or 0.
+func code(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
 }

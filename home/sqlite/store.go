@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"sync"
+
+	"eternego/home/disk"
 )
 
 // Format is what a kind of Store holds.
@@ -42,11 +44,11 @@ func (s *Store) Create() error {
 	}
 	draft := OpenStore(s.Path+".new", s.Format)
 	_ = os.Remove(draft.Path + "-journal") // from a crash
-	if err := os.WriteFile(draft.Path, nil, 0o600); err != nil {
+	if err := empty(draft.Path); err != nil {
 		return err
 	}
 	if err := errors.Join(draft.migrate(0), draft.Close()); err != nil {
-		return err
+		return draft.Explain(err)
 	}
 	return os.Rename(draft.Path, s.Path)
 }
@@ -73,7 +75,8 @@ func (s *Store) Check() error {
 			err = s.migrate(version)
 		}
 		if err != nil {
-			return fmt.Errorf("%s could not be upgraded and is unchanged (%w); free some disk space and try again", s.Path, err)
+			_ = os.Remove(before) // it only takes room
+			return fmt.Errorf("%s could not be upgraded and is unchanged: %w", s.Path, s.Unusable(err))
 		}
 	}
 	if err := s.Script("PRAGMA journal_mode = WAL"); err != nil {
@@ -81,11 +84,6 @@ func (s *Store) Check() error {
 	}
 	s.checked = true
 	return nil
-}
-
-// Unusable is the error for a damaged file, with its cure.
-func (s *Store) Unusable(cause error) error {
-	return fmt.Errorf("%s cannot be read (%w); %s", s.Path, cause, s.Cure)
 }
 
 func (s *Store) migrate(from int) error {
@@ -112,11 +110,7 @@ func (s *Store) Write(change func(*Tx) error) error {
 	if err := s.Check(); err != nil {
 		return err
 	}
-	err := s.DB.Write(change)
-	if Damaged(err) {
-		return s.Unusable(err)
-	}
-	return err
+	return s.Explain(s.DB.Write(change))
 }
 
 // Snapshot writes a consistent copy to a new file at path while the store is in use.
@@ -124,12 +118,21 @@ func (s *Store) Snapshot(path string) error {
 	if err := s.Check(); err != nil {
 		return err
 	}
-	return s.copyTo(path)
+	return s.Explain(s.copyTo(path))
 }
 
 func (s *Store) copyTo(path string) error {
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
+	if err := empty(path); err != nil {
 		return err
 	}
 	return s.Script("VACUUM INTO ?", path)
+}
+
+// empty makes a private file for SQLite to fill.
+func empty(path string) error {
+	err := os.WriteFile(path, nil, 0o600)
+	if errors.Is(err, os.ErrPermission) {
+		return disk.Shut(err)
+	}
+	return disk.Explain(err)
 }

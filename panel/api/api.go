@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"eternego/home/disk"
 	"eternego/install"
 	"eternego/persona"
 )
@@ -158,6 +159,8 @@ func problem(err error) *Problem {
 	}
 	status := http.StatusInternalServerError
 	switch {
+	case disk.Unwritable(err):
+		status, err = http.StatusInsufficientStorage, disk.Explain(err)
 	case errors.Is(err, persona.ErrNotFound):
 		status = http.StatusNotFound
 	case errors.Is(err, persona.ErrConflict):

@@ -14,8 +14,11 @@ type Checkup struct {
 }
 
 func (r *routes) doctor() {
-	handle(r, "POST /api/doctor", "Check the installation: folders, disk, settings, sandbox and service", func(ctx context.Context, in *body[persona.Examination]) (Checkup, error) {
-		return Checkup{r.Version, install.Examine(ctx, r.Roster.Root, in.Body.Fix)}, nil
+	handle(r, "POST /api/doctor", "Check the installation: folders, disk, settings, sandbox, service, board and dashboards", func(ctx context.Context, in *body[persona.Examination]) (Checkup, error) {
+		return Checkup{r.Version, append(install.Examine(ctx, r.Roster.Root, in.Body.Fix), r.Roster.Examine()...)}, nil
+	})
+	handle(r, "GET /api/doctor/stores", "Check only the board and the dashboards", func(context.Context, *struct{}) (Checkup, error) {
+		return Checkup{r.Version, append([]persona.Finding{}, r.Roster.Examine()...)}, nil
 	})
 	hers(r, "POST /doctor", "Check her settings, databases, diary, channels and organs, which are called", func(ctx context.Context, p *persona.Persona, in *with[persona.Examination]) (Checkup, error) {
 		return Checkup{r.Version, p.Examine(ctx, in.Body)}, nil

@@ -62,6 +62,18 @@ func (b *Board) Wake() {
 	b.changed.raise()
 }
 
+// Verify reads the whole file, if there is one, and says what is wrong with it.
+func (b *Board) Verify() (stored bool, err error) {
+	store, err := read(b, System(), func(v *view) (*sqlite.Store, error) {
+		stored = v.stored
+		return b.store, nil
+	})
+	if err != nil || !stored {
+		return err != nil, err
+	}
+	return true, store.Verify()
+}
+
 // Resume lets a persona whose run ended with Later work again now, as when her budget is lifted. It never waits.
 func (b *Board) Resume(persona string) {
 	b.holds.Delete(persona)
@@ -105,10 +117,7 @@ func read[T any](b *Board, a Actor, answer func(*view) (T, error)) (none T, err 
 		return none, err
 	}
 	result, err := answer(v)
-	if sqlite.Damaged(err) {
-		err = b.store.Unusable(err)
-	}
-	return result, err
+	return result, b.store.Explain(err)
 }
 
 // write does all of an operation or none of it.

@@ -188,6 +188,17 @@ func (h *Hub) Notice(event *cycle.Event) {
 	}
 }
 
+// Remark says something in every paired chat that her record could not take.
+func (h *Hub) Remark(text string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, l := range h.links {
+		if l.entry.Chat != "" {
+			l.remark(text)
+		}
+	}
+}
+
 // Conditions returns how the channels of config are, in its order.
 func (h *Hub) Conditions(config *home.Config) []Condition {
 	h.mu.Lock()

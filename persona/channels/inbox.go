@@ -11,6 +11,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 )
 
@@ -161,6 +162,8 @@ func (s *session) hear(ctx context.Context, in Incoming) error {
 		kept, err := s.fetch(ctx, file)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		} else if disk.Unwritable(err) { // it is offered again
+			return disk.Explain(err)
 		} else if err != nil {
 			s.remark(fmt.Sprintf("I did not get the file %s: %s.", file.Name, s.hub.Home.Secrets.Scrub(err.Error())))
 			continue

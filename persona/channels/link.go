@@ -155,7 +155,7 @@ func (l *link) connect(ctx context.Context, token string) error {
 	s.work.Go(func() { s.keepMenu(ctx, menu) })
 	if l.entry.Chat != "" {
 		if s.ledger, err = openLedger(l.hub.Home.Life, s.name, l.entry, l.began); err != nil {
-			return err
+			return (&outbox{session: s}).despite(ctx, err)
 		}
 		s.work.Go(func() { (&outbox{session: s}).run(ctx) })
 	}

@@ -98,17 +98,26 @@ func (o *outbox) flush(ctx context.Context, stored bool) error {
 		}
 	}
 	if stored {
-		if err := o.carry(ctx); err != nil {
-			return err
+		err := o.carry(ctx)
+		if err == nil {
+			err = o.ask(ctx)
 		}
-		if err := o.ask(ctx); err != nil {
-			return err
+		if err != nil {
+			return o.despite(ctx, err)
 		}
 	}
 	if err := o.closeDraft(ctx); err != nil {
 		return err
 	}
 	return o.sendRemarks(ctx)
+}
+
+// despite returns err. If it is her record that has failed and not the service, remarks go out first, since they need no record and may say why.
+func (o *outbox) despite(ctx context.Context, err error) error {
+	if _, ofService := errors.AsType[*Trouble](err); !ofService && o.whom() != "" {
+		_ = o.sendRemarks(ctx) // they stay for the next attempt
+	}
+	return err
 }
 
 func (o *outbox) sendRemarks(ctx context.Context) error {

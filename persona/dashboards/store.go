@@ -30,6 +30,14 @@ func (k *Keeper) stored() bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// Verify reads the whole file, if there is one, and says what is wrong with it.
+func (k *Keeper) Verify() (stored bool, err error) {
+	if !k.stored() {
+		return false, nil
+	}
+	return true, k.store.Verify()
+}
+
 func encode(v any) string {
 	data, _ := json.Marshal(v) // it is text and numbers
 	return string(data)
