@@ -12,7 +12,14 @@ import (
 
 // withReferred adds the secrets that she refers to and that lie elsewhere, so that she can think on a machine that has nothing.
 func (w *writer) withReferred(files []file) []file {
-	for name, value := range w.home.Referred(&w.config) {
+	w.home.Changing.Lock() // her config and its keys are of one moment, or a key could come back with another's URL
+	defer w.home.Changing.Unlock()
+	config, _ := w.home.Config() // the last good one will do
+	if at := slices.IndexFunc(files, func(f file) bool { return f.name == "home/config.json" }); at >= 0 {
+		text, _ := files[at].folder.Read(files[at].path) // or else sealing it fails
+		files[at].value = string(text)
+	}
+	for name, value := range w.home.Referred(&config) {
 		name = "secrets/" + name
 		files = slices.DeleteFunc(files, func(f file) bool { return f.name == name })
 		// A stamp from the future is never trusted, so the value is hashed every night.

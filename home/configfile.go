@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +30,6 @@ func (h *Home) loadConfig() (Config, error) {
 		return Config{}, cause
 	}
 	path := h.Files.Path(configFile)
-	good, _ := h.Cache.ReadText(configFile)
 	text, err := h.Files.ReadText(configFile)
 	var config Config
 	if err == nil {
@@ -40,6 +38,7 @@ func (h *Home) loadConfig() (Config, error) {
 	if err == nil {
 		text, err = h.hideKeys(&config, text)
 	}
+	good, _ := h.Cache.ReadText(configFile)
 	if err != nil {
 		if config.Format > configFormat {
 			return Config{}, err
@@ -73,31 +72,33 @@ func parseConfig(path, text string) (Config, error) {
 
 // hideKeys moves a key or a token that was pasted into config.json to her secrets, since she can read her home.
 func (h *Home) hideKeys(config *Config, text string) (string, error) {
-	hidden := text
+	hidden, keys := text, Keys{}
 	hide := func(field, value, ref string) {
 		pasted := regexp.MustCompile(`(?i:("` + field + `"\s*:\s*))` + regexp.QuoteMeta(strconv.Quote(value)))
 		hidden = pasted.ReplaceAllString(hidden, `${1}"$`+ref+`"`) // "$$" stands for the reference's "$"
 	}
 	for slot, organ := range config.Organs() {
 		if key := organ.APIKey; inClear(key) {
-			if err := h.SetKey(slot, organ, key); err != nil {
-				return "", err
-			}
+			keys[KeyName(slot)], organ.APIKey = key, secrets.Ref(KeyName(slot))
 			hide("api_key", key, organ.APIKey)
 		}
 	}
 	for i := range config.Channels {
 		if token := config.Channels[i].Token; inClear(token) {
-			if err := h.SetToken(config.Channels, i, token); err != nil {
-				return "", err
-			}
+			keys.SetToken(config.Channels, i, token)
 			hide("token", token, config.Channels[i].Token)
 		}
 	}
-	if hidden == text {
+	if len(keys) == 0 {
 		return text, nil
 	}
-	return hidden, h.Files.Write(configFile, []byte(hidden))
+	if err := h.Cache.Remove(configFile); err != nil { // her last good config may have these names at other URLs
+		return "", err
+	}
+	if err := h.Keep(keys); err != nil || hidden == text {
+		return text, disk.Explain(err)
+	}
+	return hidden, disk.Explain(h.Files.Write(configFile, []byte(hidden)))
 }
 
 func inClear(value string) bool {
@@ -115,29 +116,31 @@ func (h *Home) SetKey(slot string, organ *Organ, key string) (err error) {
 func KeyName(slot string) string { return "providers/" + slot + "/apiKey" }
 
 // SetToken stores token as a secret of hers that no other channel refers to, and points channels[i] at it.
-func (h *Home) SetToken(channels []Channel, i int, token string) (err error) {
-	channels[i].Token = ""
-	name := "channels/" + channels[i].Type + "/token"
-	for n := 2; slices.ContainsFunc(channels, func(other Channel) bool { return other.Token == secrets.Ref(name) }); n++ {
-		name = fmt.Sprintf("channels/%s-%d/token", channels[i].Type, n)
-	}
-	channels[i].Token, err = h.Secrets.Set(name, token)
-	return err
+func (h *Home) SetToken(channels []Channel, i int, token string) error {
+	keys := Keys{}
+	keys.SetToken(channels, i, token)
+	return h.Keep(keys)
 }
 
 // ChangeConfig stores what change makes of her settings. A config.json that does not parse is left as it is.
 func (h *Home) ChangeConfig(change func(*Config) error) error {
+	return h.ChangeKeys(func(config *Config, _ Keys) error { return change(config) })
+}
+
+// ChangeKeys is ChangeConfig for a change that comes with keys. Whatever goes wrong, none is paired with another's URL.
+func (h *Home) ChangeKeys(change func(*Config, Keys) error) error {
 	h.Changing.Lock()
 	defer h.Changing.Unlock()
 	h.Edited()
 	config, err := h.Config()
+	keys, inUse := Keys{}, config.Keys()
 	if err == nil {
-		err = change(&config)
+		err = change(&config, keys)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(h.SaveConfig(config), h.settleMemory())
+	return errors.Join(h.saveWithKeys(config, keys, inUse), h.settleMemory())
 }
 
 // SaveConfig replaces config.json with a config that passes Check, and drops the keys that it leaves unused.
@@ -145,9 +148,16 @@ func (h *Home) SaveConfig(config Config) error {
 	if err := config.Check(); err != nil {
 		return err
 	}
-	defer h.Edited()
-	if err := errors.Join(h.Files.WriteJSON(configFile, config), h.Cache.WriteJSON(configFile, config)); err != nil {
+	if err := h.writeConfig(config); err != nil {
 		return err
 	}
 	return h.dropKeys(&config)
+}
+
+func (h *Home) writeConfig(config Config) error {
+	defer h.Edited()
+	if err := h.Files.WriteJSON(configFile, config); err != nil {
+		return err
+	}
+	return h.Cache.WriteJSON(configFile, config)
 }

@@ -57,9 +57,10 @@ func (h *Home) DropKeys() (err error) {
 
 func (h *Home) dropKeys(config *Config) (err error) {
 	used := config.Keys()
-	for _, slot := range Slots() {
-		if !slices.Contains(used, KeyName(slot)) {
-			_, failed := h.Secrets.Remove(KeyName(slot))
+	for _, name := range h.Secrets.Stored() {
+		ofSlot := slices.ContainsFunc(Slots(), func(slot string) bool { return name == KeyName(slot) })
+		if (ofSlot || interim(name)) && !slices.Contains(used, name) {
+			_, failed := h.Secrets.Remove(name)
 			err = errors.Join(err, failed)
 		}
 	}

@@ -39,7 +39,10 @@ func (p *Persona) AddChannel(ctx context.Context, wish channels.Wish) (channels.
 	}
 	enrolment, err := p.roster.enrol(ctx, p.home, &config, wish, true)
 	if err == nil {
-		err = p.home.ChangeConfig(func(config *home.Config) error { return enrolment.Fill(p.home, config) })
+		err = p.home.ChangeKeys(func(config *home.Config, keys home.Keys) error {
+			enrolment.Fill(config, keys)
+			return nil
+		})
 	}
 	if err != nil {
 		return channels.Condition{}, err
@@ -99,16 +102,15 @@ func (r *Roster) resettleChannels(draft *home.Home, moved bool, renewed []channe
 
 // furnishChannels gives channels to a persona who is not on the roster yet.
 func (r *Roster) furnishChannels(ctx context.Context, h *home.Home, config *home.Config, wishes []channels.Wish, check bool) error {
+	keys := home.Keys{}
 	for _, wish := range wishes {
 		enrolment, err := r.enrol(ctx, h, config, wish, check)
-		if err == nil {
-			err = enrolment.Fill(h, config)
-		}
 		if err != nil {
 			return err
 		}
+		enrolment.Fill(config, keys)
 	}
-	return nil
+	return h.Keep(keys)
 }
 
 // Pair gives a channel to the account that its bot has told code.

@@ -196,15 +196,16 @@ func (c choices) fill(config *home.Config) {
 	}
 }
 
-// keep puts their keys among her secrets.
-func (c choices) keep(h *home.Home) error {
+// addKeys adds their keys to others that are to be stored.
+func (c choices) addKeys(keys home.Keys) home.Keys {
 	for name, key := range c.keys {
-		if err := h.SetKey(name, new(home.Organ), key); err != nil {
-			return err
-		}
+		keys[home.KeyName(name)] = key
 	}
-	return nil
+	return keys
 }
+
+// keep puts their keys among the secrets of a draft.
+func (c choices) keep(h *home.Home) error { return h.Keep(c.addKeys(home.Keys{})) }
 
 // TestOrgan tries the model that does the job of a slot, as it is set.
 func (p *Persona) TestOrgan(ctx context.Context, name string) (warning string, err error) {

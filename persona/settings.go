@@ -63,7 +63,7 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 }
 
 func (p *Persona) store(change Change, chosen choices) error {
-	return p.home.ChangeConfig(func(config *home.Config) error {
+	return p.home.ChangeKeys(func(config *home.Config, keys home.Keys) error {
 		for _, name := range change.Clear {
 			if !config.ClearOrgan(name) {
 				return &home.BadSetting{Key: name, Cause: "is no slot that she can do without"}
@@ -75,6 +75,7 @@ func (p *Persona) store(change Change, chosen choices) error {
 				return err
 			}
 		}
-		return chosen.keep(p.home)
+		chosen.addKeys(keys)
+		return nil
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -70,6 +71,9 @@ func (s *Store) Check(name, value string) error {
 	}
 	return CheckName(name)
 }
+
+// Stored returns the names of the secrets that Set has stored.
+func (s *Store) Stored() []string { return slices.Sorted(maps.Keys(files(s.written()))) }
 
 // Collide reports whether two secrets cannot both be files, because one would be the other's folder.
 func Collide(a, b string) bool { return strings.HasPrefix(a, b+"/") || strings.HasPrefix(b, a+"/") }

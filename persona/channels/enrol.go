@@ -89,8 +89,8 @@ func (e *Enrolment) Is(c home.Channel) bool {
 	return e.Bot.ID != "" && c.Bot == e.Bot.ID && c.Type == e.Kind && c.URL == e.URL
 }
 
-// Fill puts the channel in config and its token among her secrets. It stays paired unless it is another bot.
-func (e *Enrolment) Fill(h *home.Home, config *home.Config) error {
+// Fill puts the channel in config and its token in keys. It stays paired unless it is another bot.
+func (e *Enrolment) Fill(config *home.Config, keys home.Keys) {
 	all := slices.Clone(config.Channels)
 	at := e.among(all)
 	if at < 0 {
@@ -101,10 +101,9 @@ func (e *Enrolment) Fill(h *home.Home, config *home.Config) error {
 		entry.SetBot(e.Bot.ID)
 	}
 	config.Channels, entry.URL, entry.Token = all, e.URL, e.Token
-	if _, isRef := secrets.Name(e.Token); isRef {
-		return nil
+	if _, isRef := secrets.Name(e.Token); !isRef {
+		keys.SetToken(all, at, e.Token)
 	}
-	return h.SetToken(all, at, e.Token)
 }
 
 // Renew has the channels of a kind connect anew, as with a new token.
