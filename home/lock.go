@@ -69,7 +69,7 @@ func (r Root) OwnAsDaemon(ctx context.Context) (*Lock, error) {
 // owned clears away what a killed owner left.
 func (r Root) owned(held ...*flock.Flock) (*Lock, error) {
 	lock := &Lock{r, held}
-	if err := errors.Join(r.Remove(daemonFile), r.Sweep(), r.Personas().Sweep()); err != nil {
+	if err := errors.Join(r.Remove(daemonFile), r.Sweep(), r.Personas().Sweep(), r.finishReplacing()); err != nil {
 		return nil, errors.Join(err, lock.Release())
 	}
 	return lock, nil
