@@ -257,21 +257,3 @@ func (s *Service) Stop() error {
 	}
 	return nil
 }
-
-// Persist calls run until it ends well or ctx does. After each failure in a row it waits twice as long, up to five minutes.
-func Persist(ctx context.Context, run func() error) {
-	const first, longest = time.Second, 5 * time.Minute
-	for wait := first; ctx.Err() == nil; wait = min(2*wait, longest) {
-		began := time.Now()
-		if run() == nil {
-			return
-		}
-		if time.Since(began) > longest {
-			wait = first
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
-	}
-}

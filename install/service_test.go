@@ -23,14 +23,49 @@ func TestADaemonThatCannotStartIsTriedLessAndLessOften(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		night, done := context.WithTimeout(t.Context(), 8*time.Hour)
 		defer done()
+		root, err := home.OpenRoot(t.TempDir())
+		personatest.Must(t, err)
 		tries := 0
-		Persist(night, func() error { tries++; return errors.New("the port is taken") })
+		Persist(night, root, func() error { tries++; return errors.New("the port is taken") })
 		if tries < 90 || tries > 110 {
 			t.Errorf("it was tried %d times in a night", tries)
 		}
 		tries = 0
-		if Persist(t.Context(), func() error { tries++; return nil }); tries != 1 {
+		if Persist(t.Context(), root, func() error { tries++; return nil }); tries != 1 {
 			t.Errorf("after a clean stop it ran %d times", tries)
+		}
+	})
+}
+
+func TestADaemonThatCrashesIsStartedLessAndLessOften(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		root, err := home.OpenRoot(t.TempDir())
+		personatest.Must(t, err)
+		process := func(lasting time.Duration) (waited time.Duration) { // as the system starts one after each crash
+			defer func() { _ = recover() }()
+			began := time.Now()
+			Persist(t.Context(), root, func() error {
+				waited = time.Since(began)
+				time.Sleep(lasting)
+				panic("out of cheese")
+			})
+			return waited
+		}
+		starts := 0
+		for began := time.Now(); time.Since(began) < 8*time.Hour; time.Sleep(2 * time.Second) {
+			process(0)
+			starts++
+		}
+		if starts < 90 || starts > 110 {
+			t.Errorf("it was started %d times in a night", starts)
+		}
+		if process(time.Hour); process(0) != 0 {
+			t.Error("after a good hour, a crash was waited out")
+		}
+		stopped, stop := context.WithCancel(t.Context())
+		stop()
+		if Persist(stopped, root, nil); process(0) != 0 {
+			t.Error("a start by hand was held back")
 		}
 	})
 }

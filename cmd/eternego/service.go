@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/install"
 )
 
@@ -66,14 +67,14 @@ func (c *cli) serviceRun() *cobra.Command {
 		}
 		_ = stopDaemon(ctx, root) // one that was started by hand gives way; if it does not, the service waits for its turn
 		go install.FollowDesktop(ctx)
-		install.Persist(ctx, func() (err error) {
+		install.Persist(ctx, root, func() (err error) {
 			if watch {
 				err = exec.CommandContext(ctx, self, "daemon", "--root", string(root.Folder)).Run()
 			} else {
 				err = runDaemon(ctx, root, "", false)
 			}
 			if err != nil {
-				tell("eternego: %v", err)
+				tell("eternego: %v", disk.Explain(err))
 			}
 			return err
 		})
