@@ -17,7 +17,10 @@ import (
 	"eternego/persona/channels/kinds"
 )
 
-func everyChannel() channels.Options { return channels.Options{Kinds: kinds.All()} }
+// chatKinds is a variable only so that no daemon that a test starts can reach a real service.
+var chatKinds = kinds.All
+
+func everyChannel() channels.Options { return channels.Options{Kinds: chatKinds()} }
 
 func (c *cli) channel() *cobra.Command {
 	act := func(verb, short, done string) *cobra.Command {

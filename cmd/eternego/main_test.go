@@ -16,10 +16,14 @@ import (
 	"eternego/home/sqlite"
 	"eternego/organs"
 	model "eternego/organs/organstest"
+	"eternego/persona/channels"
+	"eternego/persona/channels/channelstest"
+	"eternego/persona/channels/kinds"
 )
 
 func TestMain(m *testing.M) {
 	release = os.Getenv("TEST_RELEASE")
+	chatKinds = func() []channels.Kind { return channelstest.Local(kinds.All()) }
 	testscript.Main(m, map[string]func(){"eternego": main, "upgrade": upgrade})
 }
 

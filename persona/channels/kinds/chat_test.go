@@ -80,7 +80,7 @@ func openChat(t *testing.T, kind string, adjust ...func(*persona.Options)) *chat
 		must(t, c.Malformed())
 	})
 	c.World = personatest.New(t, echo, append([]func(*persona.Options){func(o *persona.Options) {
-		o.Channels = channels.Options{Kinds: kinds.All(), Pace: pace}
+		o.Channels = channels.Options{Kinds: fake.Local(kinds.All()), Pace: pace}
 		o.Log = slog.New(slog.NewTextHandler(io.MultiWriter(c.log, t.Output()), nil))
 	}}, adjust...)...)
 	_, err := c.AddChannel(t.Context(), channels.Wish{Kind: kind, Token: c.Token(), URL: c.URL()})
