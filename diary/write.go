@@ -136,7 +136,7 @@ func (w *writer) write(ctx context.Context, always bool) (Entry, error) {
 			stamps[lifeMember] != (stamp{}) && stamps[lifeMember] == known.Stamps[lifeMember] {
 			return Entry{}, nil
 		}
-		if known.FullSize > smallHome && size <= known.FullSize/2 && header.Time.Sub(known.Full.Time) < fullEvery {
+		if known.FullSize > smallHome && size <= known.FullSize/2 && header.When().Sub(known.Full.When()).Abs() < fullEvery {
 			header.Base, files = known.Full.Entry, changed
 		}
 	}

@@ -14,6 +14,9 @@ import (
 // lapseAfter is how long a question waits. Silence is not consent.
 const lapseAfter = 24 * time.Hour
 
+// lapsed reports whether a question of that time has waited long enough. A clock that goes far back does not keep one open.
+func lapsed(asked time.Time) bool { return time.Since(asked).Abs() >= lapseAfter }
+
 // The answers to a question.
 const (
 	Once    = "once"
@@ -25,7 +28,7 @@ const (
 // Questions returns what waits for her person's approval, oldest first.
 func (p *Persona) Questions() ([]life.Approval, error) {
 	open, err := p.home.Life.Questions()
-	return slices.DeleteFunc(open, func(a life.Approval) bool { return time.Since(a.Time) >= lapseAfter }), err
+	return slices.DeleteFunc(open, func(a life.Approval) bool { return lapsed(a.Time) }), err
 }
 
 // Answer closes a question. If it is approved, exactly the call that was asked about runs.
@@ -97,7 +100,7 @@ func (p *Persona) lapse() error {
 		return err
 	}
 	for _, question := range open {
-		if time.Since(question.Time) < lapseAfter {
+		if !lapsed(question.Time) {
 			p.expectLapse(question.Time)
 			continue
 		}

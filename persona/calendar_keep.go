@@ -78,7 +78,7 @@ func (p *Persona) keepCalendar() {
 	config, _ := p.home.Config() // her status tells of a broken one
 	p.mu.Lock()
 	a := &p.pulse.agenda
-	a.keeping, a.next, a.checkIn, a.since = true, time.Time{}, config.CheckIn, cmp.Or(a.since, time.Now().Round(0))
+	a.keeping, a.next, a.checkIn, a.since = true, time.Time{}, config.CheckIn, sooner(a.since, time.Now().Round(0))
 	since := a.since
 	p.mu.Unlock()
 	var next time.Time
@@ -102,6 +102,9 @@ func (p *Persona) keepCalendar() {
 }
 
 func (p *Persona) calendarRound(config *home.Config, since time.Time) (next time.Time, err error) {
+	if err := p.rewind(); err != nil {
+		return next, err
+	}
 	idle, err := p.home.Life.CalendarIdle()
 	if err != nil {
 		return next, err

@@ -31,7 +31,7 @@ func (s *sitting) fitCheckIn() error {
 		return s.remove(e.ID, "")
 	}
 	was := e
-	if every := "every " + s.checkIn.Every; e.Recurrence != every {
+	if every := "every " + s.checkIn.Every; e.Recurrence != every || e.Due.Sub(s.nextCheckIn()) > wrongBy {
 		e.Recurrence, e.Due = every, s.nextCheckIn()
 	}
 	// One that is due in quiet hours, because they or her zone have changed or the machine was off, waits for their end.

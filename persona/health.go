@@ -178,7 +178,9 @@ func (p *Persona) Health() ([]Minute, error) {
 		marks = append(marks, home.HealthMark{Time: now, Since: since, Brief: p.roster.Brief})
 	}
 	p.health.mu.Unlock()
-	slices.SortStableFunc(daemon, byTime) // the clock may have been set back
+	ahead := func(mark home.HealthMark) bool { return mark.Time.After(now.Add(time.Minute)) } // the clock may have been set back
+	daemon, marks = slices.DeleteFunc(daemon, ahead), slices.DeleteFunc(marks, ahead)
+	slices.SortStableFunc(daemon, byTime)
 	slices.SortStableFunc(marks, byTime)
 	changes := slices.DeleteFunc(slices.Clone(marks), func(mark home.HealthMark) bool { return mark.Was == "" })
 	signs := slices.DeleteFunc(slices.Clone(marks), func(mark home.HealthMark) bool { return mark.Brief }) // of the daemon's life

@@ -22,10 +22,10 @@ type pulse struct {
 	handedBack time.Time // when she tells of todos that are; zero if none waits
 	trialAt    time.Time
 	trialWait  time.Duration
-	trying     bool // though sick, she may take the turns that she owes
-	unproven   bool // she left her sickness only because she owed nothing, and her Mind has not answered since
-	cramped    bool // her disk was the cause when she last fell sick
-	behind     bool // a piece of her life has failed, so she goes by her record again once she is well
+	trying     bool      // though sick, she may take the turns that she owes
+	unproven   bool      // she left her sickness only because she owed nothing, and her Mind has not answered since
+	cramped    bool      // her disk was the cause when she last fell sick
+	behind     bool      // a piece of her life has failed, so she goes by her record again once she is well
 	nightAgain time.Time // when a night that her disk had no room for is repeated; zero if none is owed
 	nightWait  time.Duration
 	asleep     bool // her diary of tonight is being written
@@ -104,7 +104,7 @@ func (p *Persona) resume(ctx context.Context) error {
 	}
 	p.mu.Lock()
 	if unread.ID > p.state.Unread {
-		p.pulse.talked = unread.Time
+		p.pulse.talked = sooner(unread.Time, time.Now())
 	}
 	active := p.state.Status == home.Active
 	p.mu.Unlock()
@@ -158,6 +158,20 @@ func (p *Persona) resumeThread(name string, counts bool) error {
 	})
 }
 
+// clockWasSet has her look at all that she has timed, since a timer counts neither a change of the clock nor the machine's sleep.
+func (p *Persona) clockWasSet(back bool) {
+	p.mu.Lock()
+	if !p.pulse.lapse.IsZero() {
+		p.pulse.lapse = time.Now()
+	}
+	p.mu.Unlock()
+	if signal(p.nudge); back {
+		p.mindCalendarBy(time.Now())
+	} else {
+		p.mindCalendar()
+	}
+}
+
 // keepTime does the first thing that is due, and returns when to look again; zero is not before a nudge.
 func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 	config, _ := p.home.Config() // her status tells of a broken one
@@ -170,8 +184,9 @@ func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 		at  time.Time
 		do  func()
 	}
-	if state.LastNight.After(now) { // the clock went back
+	if state.LastNight.Round(0).After(now) { // the clock went back, and her next night must not wait for it
 		state.LastNight = now
+		_ = p.changeState(func(state *home.State) { state.LastNight = now }) // or else the next start does
 	}
 	night := func() { p.sleep(r, main) }
 	timers := []timer{{len(pulse.sleepers) > 0 && !pulse.asleep, now, night}}

@@ -269,9 +269,9 @@ func (r *Roster) KeepTime(ctx context.Context) {
 		if drift := now.Round(0).Sub(last.Round(0)) - now.Sub(last); drift.Abs() > time.Second {
 			r.noteSlumber(now, drift)
 			r.Dashboards.KeepTime()
+			r.board.KeepTime()
 			for _, p := range r.All() {
-				signal(p.nudge)
-				p.mindCalendar()
+				p.clockWasSet(drift < 0)
 			}
 		}
 		last = now

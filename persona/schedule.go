@@ -32,12 +32,16 @@ func (s *sitting) queue(f *firing) error {
 	if err != nil {
 		return err
 	}
+	done, err := s.tx.Ran(f.ID, f.due) // before the clock went back
+	if err != nil {
+		return err
+	}
 	switch {
-	case slices.ContainsFunc(live, func(r life.Run) bool { return r.Entry == f.ID }):
+	case done || slices.ContainsFunc(live, func(r life.Run) bool { return r.Entry == f.ID }):
 		return s.skip(f.ID, f.due, 1)
 	case f.Kind == life.CheckIn:
 		return s.queueCheckIn(f)
-	case f.due.Before(restored):
+	case f.due.Before(restored) && !restored.After(s.now):
 		return s.passOver(f, "that is before I was restored from my diary, so it may have been done")
 	case s.now.Sub(f.first) > staleAfter:
 		return s.passOver(f, "it has waited for more than a week")

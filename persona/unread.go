@@ -67,7 +67,7 @@ func (p *Persona) lockMarks() *marks {
 func (p *Persona) Unread() (unread Unread) {
 	m := p.lockMarks()
 	defer m.mu.Unlock()
-	unread.Threads, unread.Waiting = map[string]int{}, time.Since(time.Unix(m.kept.Asked, 0)) < lapseAfter
+	unread.Threads, unread.Waiting = map[string]int{}, !lapsed(time.Unix(m.kept.Asked, 0))
 	for thread, ids := range m.kept.Threads {
 		unread.Threads[thread], unread.Messages = len(ids), unread.Messages+len(ids)
 	}

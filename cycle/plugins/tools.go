@@ -123,7 +123,7 @@ func (s *Shelf) Learn(all []*Plugin, persona string) {
 	for _, p := range all {
 		kept := s.cacheOf(p)
 		pause := min(kept.Tried.Sub(kept.Since)/4, longestPause)
-		if !p.HasProgram() || kept.Stamp == p.edition() || s.Running(p) || kept.Trouble != "" && kept.Failed == p.edition() && time.Since(kept.Tried) < pause {
+		if !p.HasProgram() || kept.Stamp == p.edition() || s.Running(p) || kept.Trouble != "" && kept.Failed == p.edition() && time.Since(kept.Tried).Abs() < pause {
 			continue
 		}
 		if r, err := s.hold(p, persona); err == nil { // Problems tells of the rest

@@ -34,7 +34,9 @@ func full(err error) bool {
 }
 
 // Unwritable reports whether err comes of a full disk or a read-only folder.
-func Unwritable(err error) bool { return errors.Is(err, ErrUnwritable) || full(err) || errors.Is(err, syscall.EROFS) }
+func Unwritable(err error) bool {
+	return errors.Is(err, ErrUnwritable) || full(err) || errors.Is(err, syscall.EROFS)
+}
 
 // Explain gives the system's word for a full or read-only disk its cure. An error that has one, after a semicolon, stays as it is.
 func Explain(err error) error {

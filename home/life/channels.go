@@ -55,7 +55,8 @@ func (db *DB) LastSpoken(before int64) (Message, error) {
 
 // NewestBefore returns the id of the newest message that is older than t, or 0.
 func (db *DB) NewestBefore(t time.Time) (int64, error) {
-	return sqlite.One(db, sqlite.Value[int64], "SELECT id FROM messages WHERE time < ? ORDER BY id DESC LIMIT 1", t.UnixMilli())
+	return sqlite.One(db, sqlite.Value[int64], "SELECT id FROM messages WHERE time < ? OR time > ? ORDER BY id DESC LIMIT 1",
+		t.UnixMilli(), time.Now().Add(time.Minute).UnixMilli()) // one from the future came before the clock went back
 }
 
 // Holds reports whether a message with that key is stored.

@@ -62,6 +62,13 @@ func (b *Board) Wake() {
 	b.changed.raise()
 }
 
+// KeepTime says that the machine has slept or its clock was set, since timers count neither. It never waits.
+func (b *Board) KeepTime() {
+	b.holds.Clear() // whoever still cannot work is held again, at no cost to a todo
+	b.Wake()
+	b.toCopy.raise()
+}
+
 // Verify reads the whole file, if there is one, and says what is wrong with it.
 func (b *Board) Verify() (stored bool, err error) {
 	store, err := read(b, System(), func(v *view) (*sqlite.Store, error) {

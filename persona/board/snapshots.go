@@ -21,12 +21,15 @@ const (
 	snapshotsKept   = 7
 )
 
+// ahead reports whether a time is from before the clock went back by more than a day. All that is dated since is newer.
+func ahead(t time.Time) bool { return time.Until(t) > 24*time.Hour }
+
 // nightly returns the step that takes a snapshot once a night, or as soon after a missed night as it can, if the board has changed.
 func (b *Board) nightly() func() (time.Time, error) {
 	var tonight time.Time
 	return func() (time.Time, error) {
 		now := time.Now()
-		if now.Before(tonight) {
+		if now.Before(tonight) && !ahead(tonight.Add(-2*time.Hour)) {
 			return tonight, nil
 		}
 		last := time.Date(now.Year(), now.Month(), now.Day(), snapshotHour, 0, 0, 0, now.Location())
@@ -38,7 +41,8 @@ func (b *Board) nightly() func() (time.Time, error) {
 			return time.Time{}, err
 		}
 		taken, err := b.Snapshots(System())
-		if err == nil && h.Created.Before(last) && (len(taken) == 0 || taken[0].Time.Before(last) && taken[0].Time.Before(h.Changed)) {
+		stale := len(taken) == 0 || ahead(taken[0].Time) || taken[0].Time.Before(last) && taken[0].Time.Before(h.Changed)
+		if err == nil && stale && (h.Created.Before(last) || ahead(h.Created)) {
 			_, err = b.TakeSnapshot(System())
 		}
 		if tonight = last.AddDate(0, 0, 1); err != nil {
@@ -61,7 +65,10 @@ func (b *Board) Snapshots(a Actor) ([]Snapshot, error) {
 			all = append(all, Snapshot{entry.Name(), info.ModTime(), info.Size()})
 		}
 	}
-	slices.SortFunc(all, func(a, b Snapshot) int { return strings.Compare(b.Name, a.Name) })
+	slices.SortFunc(all, func(a, b Snapshot) int {
+		wrong := map[bool]int{true: 1}
+		return cmp.Or(wrong[ahead(a.Time)]-wrong[ahead(b.Time)], strings.Compare(b.Name, a.Name))
+	})
 	return all, err
 }
 

@@ -47,6 +47,7 @@ func (d *Dashboard) next(p *Panel) time.Time {
 	if schedule == "" {
 		schedule, start = d.Schedule, d.since
 	}
+	start, since := rewound(start), rewound(p.since)
 	if !p.Refreshes() || schedule == "" || schedule == byHand {
 		return time.Time{}
 	}
@@ -55,11 +56,19 @@ func (d *Dashboard) next(p *Panel) time.Time {
 		return time.Time{}
 	}
 	const leeway = 30 * time.Second // a timer runs out a little after its time
-	past := []time.Time{start.Add(time.Millisecond), p.since.Add(time.Millisecond)}
+	past := []time.Time{start.Add(time.Millisecond), since.Add(time.Millisecond)}
 	if p.ran.Before(time.Now().Add(time.Minute)) { // or the clock has been set back
 		past = append(past, p.ran.Add(floor(p.Kind)-leeway))
 	}
 	return times.First(slices.MaxFunc(past, time.Time.Compare)).At
+}
+
+// rewound takes a time from before the clock went back into the past, to a year that has the same weekdays.
+func rewound(t time.Time) time.Time {
+	for time.Until(t) > 24*time.Hour {
+		t = t.AddDate(-28, 0, 0)
+	}
+	return t
 }
 
 // KeepTime has schedules kept from now on. Call it again when the machine has slept, since timers do not count that.
