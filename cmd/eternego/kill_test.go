@@ -1,171 +1,295 @@
 package main
 
 import (
-	"bufio"
-	"context"
+	"crypto/rand"
 	"fmt"
-	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"eternego/cycle"
-	"eternego/cycle/sandbox"
-	"eternego/diary"
-	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
-	"eternego/organs"
+	"eternego/home/python/pythontest"
 	model "eternego/organs/organstest"
 	"eternego/panel/api"
-	"eternego/panel/client"
-	"eternego/persona/personatest"
+	fake "eternego/persona/channels/channelstest"
 )
 
-var job = regexp.MustCompile(`job-\d+;`)
+// landing is where a kill fell, by what it left behind.
+type landing int
 
-// worker goes by its context alone. It runs one command for each job that has had none, and then names each job that it has not answered.
-func worker(h model.Heard) model.Answer {
-	if h.Consolidating() {
-		return model.Say(`{"edits":[],"digest":"Jobs."}`)
+const (
+	early landing = iota
+	inside
+	late
+)
+
+func landed(begun, ended bool) landing {
+	switch {
+	case ended:
+		return late
+	case begun:
+		return inside
 	}
-	var open []string
-	called := ""
-	for _, m := range h.Messages {
-		for _, call := range m.Calls {
-			called += string(call.Args)
-		}
-		for line := range strings.Lines(m.Text) {
-			if m.Role == organs.User && strings.Contains(line, "] please ") && !strings.Contains(line, "person: ") {
-				open = append(open, job.FindString(line))
-			} else if m.Role == organs.Assistant {
-				open = slices.DeleteFunc(open, func(name string) bool { return strings.Contains(line, name) })
-			}
-		}
-	}
-	for _, name := range open {
-		if !strings.Contains(called, name) && !h.SpeakOnly { // one job in ten needs approval
-			return model.Call("shell", model.Args("command", "echo '"+name+"' >> effects; sleep 0.015", "network", strings.HasSuffix(name, "0;")))
-		}
-	}
-	return model.Say("Answered: " + strings.Join(open, " "))
+	return early
 }
 
-func startDaemon(t *testing.T, root home.Root, listen string) (*exec.Cmd, client.Client) {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "eternego", "daemon", "--listen", listen, "--root", string(root.Folder))
-	races := filepath.Join(t.TempDir(), "race")
-	cmd.Env = append(os.Environ(), "GORACE=log_path="+races, "HOME="+root.Path("user"))
-	t.Cleanup(func() {
-		if report, err := os.ReadFile(fmt.Sprint(races, ".", cmd.Process.Pid)); err == nil {
-			t.Errorf("the daemon had a data race:\n%s", report)
+// killDuring plays rounds until that many kills have fallen inside an activity, or three under -short. A round calls strike
+// as the activity begins, and leaves a new daemon running. Kills fall anywhere in a span that is first measured, and
+// then follows the machine's load so that about one in six comes too late: that way they reach the activity's very end.
+func (r *rig) killDuring(kills int, round func(strike func()) landing) {
+	r.t.Helper()
+	if testing.Short() {
+		kills = 3
+	}
+	var began time.Time
+	round(func() { began = time.Now() })
+	span, fell := r.died.Sub(began), map[landing]int{}
+	for fell[inside] < kills {
+		where := round(func() {
+			process := r.cmd.Process
+			time.AfterFunc(time.Duration(r.random.Int64N(int64(span)+1)), func() { _ = process.Kill() })
+		})
+		span = span * map[landing]time.Duration{early: 110, inside: 104, late: 80}[where] / 100
+		if fell[where]++; fell[early]+fell[late] > 100+5*kills {
+			r.t.Fatalf("the kills miss: %d fell inside, %d early and %d late", fell[inside], fell[early], fell[late])
 		}
+	}
+	r.t.Logf("%d kills fell inside, %d early and %d late", fell[inside], fell[early], fell[late])
+}
+
+// whileAlive returns when busy is false or the daemon is dead.
+func (r *rig) whileAlive(busy func() bool) {
+	for began := time.Now(); busy() && r.Get(r.t.Context(), "/healthz", nil) == nil; time.Sleep(time.Millisecond) {
+		if time.Since(began) > 3*time.Minute {
+			r.t.Fatalf("the work has stalled; she is %+v", r.status())
+		}
+	}
+}
+
+func TestKilledWhileSheWorks(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	answered := func() bool {
+		return slices.ContainsFunc(r.mind.Heard(), func(h model.Heard) bool { return strings.Contains(worker(h).Text, jobName(r.acknowledged)) })
+	}
+	r.killDuring(200, func(strike func()) landing {
+		r.mind.Forget()
+		strike()
+		sent := r.send() == nil
+		r.whileAlive(func() bool {
+			var talk api.Conversation
+			_ = r.Get(t.Context(), ada("/conversation?limit=1"), &talk)
+			return len(r.approve()) > 0 || len(talk.Messages) == 0 || !strings.HasPrefix(talk.Messages[0].Content, "Answered") || !answered()
+		})
+		r.kill()
+		defer r.start()
+		return landed(sent, sent && answered())
 	})
-	said, err := cmd.StderrPipe()
-	personatest.Must(t, err)
-	personatest.Must(t, cmd.Start())
-	first, _ := bufio.NewReader(said).ReadString('\n')
-	daemon, ok := running(t.Context(), root)
-	if !ok {
-		t.Fatalf("the daemon did not start: %s", first)
-	}
-	return cmd, daemon
+	r.must(r.send()) // the last may be stored and not acknowledged
+	r.check()
 }
 
-func approveAll(ctx context.Context, daemon client.Client) (open []life.Approval) {
-	_ = daemon.Get(ctx, client.Hers("", "/approvals"), &open)
-	for _, question := range open {
-		_ = daemon.Post(ctx, client.Hers("", fmt.Sprint("/approvals/", question.ID)), api.Answer{Answer: "once"}, nil)
-	}
-	return open
+func TestKilledInHerNight(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.killDuring(150, func(strike func()) landing {
+		r.work()
+		before := r.glob(r.diary().Path("*"))
+		r.mind.Forget()
+		strike()
+		_ = r.try(ada("/sleep"), nil)
+		r.kill()
+		defer r.start()
+		return landed(slices.ContainsFunc(r.mind.Heard(), model.Heard.Consolidating), !slices.Equal(before, r.glob(r.diary().Path("*"))))
+	})
+	r.check()
 }
 
-func TestKilledAtRandomMoments(t *testing.T) {
-	if !sandbox.Available() || testing.Short() {
-		t.Skip("it needs a sandbox, and some time")
-	}
-	const kills, seed = 200, 2027
-	mind := model.New(worker)
-	server := mind.Serve()
-	defer server.Close()
-	root, err := home.OpenRoot(t.TempDir())
-	personatest.Must(t, err)
-	cmd, daemon := startDaemon(t, root, "127.0.0.1:0")
-	var created api.Created
-	personatest.Must(t, daemon.Post(t.Context(), "/api/persona/create", api.Creation{
-		Name: "Ada", ThinkingProvider: "openai-compatible", ThinkingModel: model.Name, ThinkingURL: server.URL, ThinkingContext: 1_000_000, NoCheck: true,
-	}, &created))
+// weigh gives her enough that nights build on a full entry.
+func (r *rig) weigh(name string) {
+	noise := make([]byte, 100<<10)
+	_, _ = rand.Read(noise)
+	r.must(r.home().Write("media/"+name, noise))
+}
 
-	// Kills fall anywhere within span. It starts at twice the time of one job, and follows the
-	// machine's load so that about half of them come before she has caught up.
-	began := time.Now()
-	personatest.Must(t, daemon.Turn(t.Context(), client.Hers("", "/turn"), api.Talk{Message: "please job-1;"}, func(cycle.Event) {}))
-	span, random := 2*time.Since(began), rand.New(rand.NewPCG(seed, 0))
+func TestKilledWhileHerDiaryIsWritten(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.weigh("old")
+	rounds := 0
+	r.killDuring(150, func(strike func()) landing {
+		if rounds++; rounds%10 == 2 {
+			r.checkDiary()
+			r.work()
+			r.weigh("new")
+		}
+		before := r.glob(r.diary().Path("*"))
+		strike()
+		err := r.try(ada("/diary/write"), nil)
+		r.kill()
+		defer r.start()
+		return landed(!slices.Equal(before, r.glob(r.diary().Path("*"))), err == nil)
+	})
+	r.check()
+	r.must(r.restore(r.glob(r.diary().Path("*.age"))))
+	r.checkRecord()
+}
 
-	acknowledged, interrupted := 1, map[string]bool{}
-	send := func(daemon client.Client) bool { // as a channel does: the same id until it is acknowledged
-		name := fmt.Sprintf("job-%d;", acknowledged+1)
-		if daemon.Post(t.Context(), client.Hers("", "/read"), api.Reading{Message: "please " + name, ID: name}, nil) != nil {
-			return false
+func TestKilledInARestore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.work()
+	r.check()
+	kept := disk.Folder(t.TempDir())
+	r.must(os.CopyFS(string(kept), os.DirFS(string(r.diary()))))
+	r.killDuring(150, func(strike func()) landing {
+		strike()
+		err := r.restore(r.glob(kept.Path("*.age")))
+		r.kill()
+		begun := len(r.glob(r.root.Path("personas", ".*")))+len(r.glob(r.root.Path("replaced", "*"))) > 0
+		r.start()
+		r.checkRecord()
+		if effects, _ := r.workspace().ReadText("effects"); effects == "" {
+			t.Fatal("her workspace is gone")
 		}
-		acknowledged++
-		return true
-	}
-	for kill := range kills {
-		process := cmd.Process
-		time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = process.Kill() })
-		if send(daemon) && len(approveAll(t.Context(), daemon)) == 0 && kill%4 == 0 {
-			_ = daemon.Post(t.Context(), client.Hers("", "/sleep"), nil, nil)
-		}
-		_ = cmd.Wait()
-		if slices.ContainsFunc(mind.Heard(), func(h model.Heard) bool { return worker(h).Calls == nil }) {
-			span = span * 9 / 10
-		} else {
-			span = span * 11 / 10
-		}
-		for _, heard := range mind.Heard() {
-			if strings.Contains(heard.Last().Text, "interrupted, outcome unknown") {
-				interrupted[heard.Last().Answers.ID] = true
-			}
-		}
-		mind.Forget()
-		cmd, daemon = startDaemon(t, root, "127.0.0.1:0")
-	}
-	defer func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }()
-	send(daemon)
-	for settled := false; !settled; { // a turn of ours ends after all before it
-		personatest.Must(t, daemon.Turn(t.Context(), client.Hers("", "/turn"), api.Talk{Message: "all done?"}, func(cycle.Event) {}))
-		settled = len(approveAll(t.Context(), daemon)) == 0
-	}
+		r.must(r.root.Remove("replaced"))
+		return landed(begun, err == nil)
+	})
+	r.check()
+}
 
-	var talk api.Conversation
-	personatest.Must(t, daemon.Get(t.Context(), client.Hers("", "/conversation?limit=1000"), &talk))
-	said := map[life.Role]string{}
-	for _, m := range talk.Messages {
-		said[m.Role] += m.Content + "\n"
-	}
-	effects, err := disk.Folder(created.Persona.Workspace).ReadText("effects")
-	personatest.Must(t, err)
-	for n := 1; n <= acknowledged; n++ {
-		name := fmt.Sprintf("job-%d;", n)
-		if stored, answered, ran := strings.Count(said[life.Person], name), strings.Count(said[life.Assistant], name), strings.Count(effects, name); stored != 1 || answered != 1 || ran > 1 {
-			t.Errorf("%s was stored %d times, answered %d times and run %d times", name, stored, answered, ran)
+func TestKilledInAnUpgradeOfHerRecord(t *testing.T) {
+	t.Parallel()
+	r := emptyRig(t, t.TempDir())
+	const frozen, id = "../../persona/testdata/format-1/personas", "268887e4-a1ca-4ac9-8932-2b3cb8e026d3"
+	r.killDuring(100, func(strike func()) landing { // she hibernates, so her record is upgraded when it is first read
+		r.kill()
+		r.must(r.root.Personas().Remove(id))
+		r.must(os.CopyFS(string(r.root.Personas()), os.DirFS(frozen)))
+		r.start()
+		strike()
+		err := r.Get(t.Context(), ada("/conversation"), nil)
+		r.kill()
+		begun := len(r.glob(r.root.Personas().Path(id, "home", "life.db.before-*"))) > 0
+		r.start()
+		if said := r.said()[life.Assistant]; said != "Noted.\nDone.\nNoted.\nGood morning.\n" || strings.Contains(r.wrong(), "life.db") {
+			t.Fatalf("she has said %q, and the doctor finds: %s", said, r.wrong())
 		}
+		return landed(begun, err == nil)
+	})
+}
+
+// pythonHome puts a home of the Python Eternego in the root, with the rig's Mind and a channel that names no URL.
+func (r *rig) pythonHome() disk.Folder {
+	old, base := pythontest.Home(), r.root.Personas().Sub(pythontest.ID)
+	old["config.json"] = strings.NewReplacer("http://127.0.0.1:1", r.mindURL, `M\u00edra`, "Ada").Replace(old["config.json"])
+	old.Write(r.t, base.Path("home"))
+	r.must(base.Write("workspace/quote.txt", []byte("40 euros")))
+	return base
+}
+
+func TestKilledInAConversionFromPython(t *testing.T) {
+	t.Parallel()
+	r := emptyRig(t, t.TempDir())
+	whole := ""
+	r.killDuring(50, func(strike func()) landing {
+		r.kill()
+		r.must(r.root.Personas().Remove(pythontest.ID))
+		r.must(r.root.Remove("python"))
+		base := r.pythonHome()
+		r.cmd = daemonCommand(t, r.root, "127.0.0.1:0")
+		r.must(r.cmd.Start())
+		process, dead := r.cmd, make(chan error, 1)
+		go func() { dead <- process.Wait() }()
+		begun := func() bool {
+			return len(r.glob(r.root.Path("personas", ".*")))+len(r.glob(r.root.Path("python", "*"))) > 0
+		}
+		ended := func() bool { return len(r.glob(base.Path("home", "life.db"))) > 0 }
+		for !begun() && len(dead) == 0 {
+			time.Sleep(100 * time.Microsecond)
+		}
+		for strike(); !ended() && len(dead) == 0; {
+			time.Sleep(100 * time.Microsecond)
+		}
+		_, _, r.died = process.Process.Kill(), <-dead, time.Now()
+		where := landed(begun(), ended())
+		r.start()
+		said := r.said()[life.Person]
+		if whole == "" {
+			whole = said
+			r.wantIn(said, "Is this reed cracked?")
+		}
+		if quote, _ := base.ReadText("workspace/quote.txt"); said != whole || quote != "40 euros" || len(r.glob(r.root.Path("python", "*", "home", "memory.json"))) != 1 {
+			t.Fatalf("she was told %q, her workspace holds %q, and her originals are %v", said, quote, r.glob(r.root.Path("python", "*")))
+		}
+		return where
+	})
+}
+
+func TestNoDaemonOfATestDialsARealChatService(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		t.Errorf("the daemon asked for %s", request.Host)
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	defer proxy.Close()
+	for _, name := range []string{"NO_PROXY", "no_proxy"} {
+		t.Setenv(name, "")
 	}
-	personatest.Must(t, mind.Malformed())
-	personatest.Must(t, daemon.Post(t.Context(), client.Hers("", "/diary/write"), nil, nil))
-	var verdicts []diary.Verdict
-	personatest.Must(t, daemon.Post(t.Context(), client.Hers("", "/diary/verify"), api.Phrase{RecoveryPhrase: created.RecoveryPhrase}, &verdicts))
-	if at := slices.IndexFunc(verdicts, func(v diary.Verdict) bool { return !v.OK }); at >= 0 {
-		t.Errorf("a diary entry does not open: %s", verdicts[at].Problem)
+	t.Setenv("HTTPS_PROXY", proxy.URL)
+	r := emptyRig(t, t.TempDir())
+	r.pythonHome()
+	r.start()
+	r.await("her channel's trouble", func() bool { return r.status().Channels[0].Trouble != "" })
+	r.wantIn(r.status().Channels[0].Trouble, fake.NotLocal)
+}
+
+func TestKilledWhileHerMindIsChanged(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	var minds [2]api.Model
+	for i := range minds { // each refuses any key but its own, and then she is sick
+		mind := model.New(worker)
+		mind.Key = fmt.Sprint("the-key-of-server-", i)
+		server := mind.Serve()
+		t.Cleanup(server.Close)
+		minds[i] = api.Model{URL: server.URL, APIKey: mind.Key}
 	}
-	t.Logf("%d messages, %d effects, %d calls cut off, %d diary entries", acknowledged, strings.Count(effects, "\n"), len(interrupted), len(verdicts))
-	if acknowledged < kills/4 || len(interrupted) == 0 {
-		t.Error("too few kills fell while she worked for this to show anything")
+	change := func(to int) error {
+		return r.try(ada("/update"), api.Update{Models: api.Models{Thinking: &minds[to]}, NoCheck: true})
+	}
+	touched := func() (all string) {
+		for _, folder := range r.glob(r.home().Path("..", "secrets", "providers", "*")) {
+			info, err := os.Stat(folder)
+			r.must(err)
+			all += fmt.Sprintln(folder, info.ModTime())
+		}
+		return all
+	}
+	r.must(change(0))
+	r.killDuring(50, func(strike func()) landing {
+		to := 0
+		if r.status().Thinking.URL == minds[0].URL {
+			to = 1
+		}
+		before := touched()
+		strike()
+		err := change(to)
+		r.kill()
+		where := landed(touched() != before, err == nil)
+		r.start()
+		if r.must(r.settle()); err == nil && r.status().Thinking.URL != minds[to].URL {
+			t.Fatal("a change that was acknowledged is lost")
+		}
+		return where
+	})
+	r.must(change(0))
+	r.must(change(1))
+	if keys := r.glob(r.home().Path("..", "secrets", "providers", "*", "apiKey")); len(keys) != 1 {
+		t.Errorf("her keys are %v", keys)
 	}
 }
