@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,11 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"eternego/home"
 	model "eternego/organs/organstest"
-	"eternego/panel/api"
 	"eternego/persona/board"
-	"eternego/persona/personatest"
 )
 
 // untilPrinted is "until PATTERN ARGS..." in a script: it repeats a command of eternego until its output matches.
@@ -47,18 +43,12 @@ func TestTodosAreWorkedToTheEndThroughKills(t *testing.T) {
 	if testing.Short() {
 		todos = 60
 	}
-	mind := model.New(workOrReview)
-	server := mind.Serve()
-	defer server.Close()
-	root, err := home.OpenRoot(t.TempDir())
-	personatest.Must(t, err)
-	cmd, daemon := startDaemon(t, root, "127.0.0.1:0")
-	defer func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }()
-	post := func(path string, in any) { personatest.Must(t, daemon.Post(t.Context(), path, in, nil)) }
-	get := func(path string, out any) { personatest.Must(t, daemon.Get(t.Context(), "/api/board"+path, out)) }
-	for _, name := range []string{"Ada", "Bo"} {
-		post("/api/persona/create", api.Creation{Name: name, ThinkingProvider: "openai-compatible", ThinkingModel: model.Name, ThinkingURL: server.URL, NoCheck: true})
-	}
+	t.Parallel()
+	r := newRig(t)
+	r.mind.Follow(workOrReview)
+	r.create("Bo")
+	post := func(path string, in any) { r.post(path, in, nil) }
+	get := func(path string, out any) { r.get("/api/board"+path, out) }
 	post("/api/board/projects", board.ProjectDraft{Name: "Many", Template: "work-review", Personas: map[string]string{"Work": "Ada", "Review": "Bo"}})
 	post("/api/board/projects/Many", board.ProjectEdit{AutoRun: new(false)})
 	for lane, limit := range limits { // each kill costs the todos that it catches an attempt
@@ -74,7 +64,7 @@ func TestTodosAreWorkedToTheEndThroughKills(t *testing.T) {
 	post("/api/board/projects/Many", board.ProjectEdit{AutoRun: new(true)})
 
 	// Each daemon lives until a few more todos are done, however slow the machine is, and dies in the middle of the next ones.
-	random, kills := rand.New(rand.NewPCG(2027, 0)), 0
+	random, kills := r.random, 0
 	var p board.Project
 	for deadline := time.Now().Add(8 * time.Minute); p.Counts.Done < todos; kills++ {
 		for goal := min(p.Counts.Done+1+random.IntN(todos/20+5), todos); p.Counts.Done < goal; {
@@ -83,11 +73,10 @@ func TestTodosAreWorkedToTheEndThroughKills(t *testing.T) {
 				t.Fatalf("after %d kills the work has stalled: %+v", kills, p.Counts)
 			}
 		}
-		personatest.Must(t, cmd.Process.Kill())
-		_ = cmd.Wait()
-		personatest.Must(t, mind.Malformed())
-		mind.Forget()
-		cmd, daemon = startDaemon(t, root, "127.0.0.1:0")
+		r.kill()
+		r.must(r.mind.Malformed())
+		r.mind.Forget()
+		r.start()
 	}
 
 	var all struct {

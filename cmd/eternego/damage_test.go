@@ -35,6 +35,9 @@ var damages = map[string]func(path string, data []byte) error{
 
 func eachDamage(t *testing.T, test func(r *rig, damage func(paths ...string))) {
 	for name, spoil := range damages {
+		if testing.Short() && name != "bad pages" {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
@@ -158,10 +161,10 @@ func TestAModelThatIsSlowSilentOrTalksNonsense(t *testing.T) {
 		"a call out of line":    stream(delta(`"tool_calls":[{"index":-7},{"index":2000000000,"function":null}]`), end, done),
 		"usage below nothing":   stream(delta(`"content":"Hm."`), `{"choices":[],"usage":{"prompt_tokens":-5,"completion_tokens":-9}}`, end, done),
 	} {
+		if testing.Short() && !strings.HasSuffix(name, "words") {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && !strings.Contains(name, "word") {
-				t.Skip("the others are enough for a short run")
-			}
 			t.Parallel()
 			r := newRig(t)
 			r.post(ada("/update"), api.Update{Settings: map[string]string{"thinking.silence_timeout": "2"}}, nil)

@@ -18,6 +18,7 @@ import (
 	"eternego/home"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
+	"eternego/panel/api"
 	fake "eternego/persona/channels/channelstest"
 	"eternego/persona/personatest"
 )
@@ -132,6 +133,7 @@ func TestRealFullDisk(t *testing.T) {
 			r.must(r.send())
 			r.outlast()
 			r.awaitAnswer()
+			r.mind.Follow(worker)
 		},
 		"night": func(r cramped) {
 			r.work()
@@ -226,6 +228,16 @@ func TestRealReadOnlyFolder(t *testing.T) {
 	allow(string(r.root.Personas()), 0o200)
 	r.await("her recovery", func() bool { return r.status().Status == home.Active })
 	r.work()
+
+	// Her secrets take a new key, and her home does not take the URL that goes with it.
+	r.post(ada("/update"), api.Update{Models: api.Models{Thinking: &api.Model{APIKey: "the-old-key"}}, NoCheck: true}, nil)
+	other := model.New(worker).Serve()
+	defer other.Close()
+	r.must(os.Chmod(string(r.home()), 0o500))
+	r.wantIn(r.try(ada("/update"), api.Update{Models: api.Models{Thinking: &api.Model{URL: other.URL, APIKey: "the-new-key"}}, NoCheck: true}), "cannot write")
+	key, _ := r.home().Sub("..", "secrets").ReadText(home.KeyName(home.Thinking))
+	r.wantIn(key+r.status().Thinking.URL, "the-old-key", r.mindURL)
+	r.must(os.Chmod(string(r.home()), 0o700))
 
 	allow(string(r.diary()), 0)
 	before := r.status().LastDiary
