@@ -98,6 +98,7 @@ func (p *Persona) keepCalendar() {
 		p.log.Error("her calendar was not kept", "cause", err)
 	}
 	p.mu.Unlock()
+	p.blameStorage(err)
 	p.mindCalendarBy(next)
 }
 

@@ -25,6 +25,7 @@ type pulse struct {
 	trying     bool      // though sick, she may take the turns that she owes
 	unproven   bool      // she left her sickness only because she owed nothing, and her Mind has not answered since
 	cramped    bool      // her disk was the cause when she last fell sick
+	relapses   int       // times that it has been since she last finished a turn
 	behind     bool      // a piece of her life has failed, so she goes by her record again once she is well
 	nightAgain time.Time // when a night that her disk had no room for is repeated; zero if none is owed
 	nightWait  time.Duration

@@ -71,6 +71,12 @@ func (p *Persona) fallSick(thread string, cause error) {
 		}
 		// Work that nobody waits for would tell of one outage at every run.
 		told = state.Status == home.Sick && state.Passing == passing || passing && p.pulse.unproven && life.Work(thread)
+		// What she owes may need more room than she has, though that is enough for any other turn.
+		if cramped && state.Status == home.Active {
+			if p.pulse.relapses++; p.pulse.relapses > 1 {
+				told, longest, p.pulse.trialWait = true, longestTrial, firstTrial<<min(p.pulse.relapses-2, 10)
+			}
+		}
 		state.Status, state.Cause, state.Passing = home.Sick, p.cycle.Scrub(cause.Error()), passing
 		p.pulse.trying, p.pulse.trialWait = false, min(max(firstTrial, 2*p.pulse.trialWait), longest)
 		p.pulse.cramped = cramped
@@ -99,9 +105,12 @@ func (p *Persona) fallSick(thread string, cause error) {
 	}
 }
 
-// blameStorage makes her sick if err says that her record is damaged or cannot be written.
+// blameStorage makes her sick if err says that her record is damaged, or comes of a disk that has no room even for a turn.
 func (p *Persona) blameStorage(err error) {
-	if disk.Unwritable(err) || errors.Is(err, sqlite.ErrUnusable) {
+	if errors.Is(err, sqlite.ErrUnusable) || disk.Unwritable(err) && p.home.Writable() != nil {
+		p.mu.Lock()
+		p.pulse.relapses = 0
+		p.mu.Unlock()
 		p.fallSick(life.Main, err)
 		signal(p.nudge) // her timers have moved
 	}

@@ -34,7 +34,7 @@ func measure(t *testing.T) footprint {
 // Each day each persona is told a fact in a new thread, writes a file, is reminded and sleeps, and the board has a todo.
 func TestAMonthOfManyPersonasLeavesNothingBehind(t *testing.T) {
 	crowd, days, settled := 100, 30, 5
-	if testing.Short() {
+	if personatest.Brief() {
 		crowd, days, settled = 3, 6, 3
 	}
 	synctest.Test(t, func(t *testing.T) {

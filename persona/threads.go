@@ -116,6 +116,8 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 	}
 	if err != nil {
 		th.owed, th.taken = true, false
+	} else {
+		p.pulse.relapses = 0
 	}
 	p.mu.Unlock()
 	if err != nil {

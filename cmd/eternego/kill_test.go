@@ -17,6 +17,7 @@ import (
 	model "eternego/organs/organstest"
 	"eternego/panel/api"
 	fake "eternego/persona/channels/channelstest"
+	"eternego/persona/personatest"
 )
 
 // landing is where a kill fell, by what it left behind.
@@ -38,12 +39,12 @@ func landed(begun, ended bool) landing {
 	return early
 }
 
-// killDuring plays rounds until that many kills have fallen inside an activity, or three under -short. A round calls strike
+// killDuring plays rounds until that many kills have fallen inside an activity, or three in a brief run. A round calls strike
 // as the activity begins, and leaves a new daemon running. Kills fall anywhere in a span that is first measured, and
 // then follows the machine's load so that about one in six comes too late: that way they reach the activity's very end.
 func (r *rig) killDuring(kills int, round func(strike func()) landing) {
 	r.t.Helper()
-	if testing.Short() {
+	if personatest.Brief() {
 		kills = 3
 	}
 	var began time.Time

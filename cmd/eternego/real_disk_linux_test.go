@@ -123,6 +123,22 @@ func TestRealFullDisk(t *testing.T) {
 			r.outlast()
 			r.awaitAnswer()
 		},
+		"large answer": func(r cramped) {
+			r.mind.Follow(func(model.Heard) model.Answer { return model.Say(strings.Repeat("la ", 1<<20)) })
+			r.mind.Forget()
+			r.fill(1 << 20)
+			r.must(r.send())
+			time.Sleep(30 * time.Second)
+			if calls := len(r.mind.Heard()); calls > 4 { // after 0, 5, 15 and 35 seconds
+				r.t.Errorf("her Mind was paid %d times for what does not fit", calls)
+			}
+			r.mind.Follow(worker)
+			r.free()
+			r.awaitAnswer()
+			if told := strings.Count(r.said()[life.Assistant], "I cannot think"); told > 1 {
+				r.t.Errorf("she has told of it %d times", told)
+			}
+		},
 		"tool": func(r cramped) {
 			r.mind.Follow(func(h model.Heard) model.Answer {
 				if answer := worker(h); answer.Calls == nil {

@@ -86,6 +86,9 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Brief reports whether a test that repeats itself many times should do so only a few: under -short, or the race detector's weight.
+func Brief() bool { return testing.Short() || racing }
+
 // Reopen stops everything, calls meanwhile, and starts again from what is on disk.
 func (w *World) Reopen(meanwhile func()) {
 	w.T.Helper()

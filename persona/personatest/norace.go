@@ -1,0 +1,5 @@
+//go:build !race
+
+package personatest
+
+const racing = false
