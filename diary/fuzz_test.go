@@ -24,7 +24,7 @@ func FuzzWhatAnEntryHolds(f *testing.F) {
 	}
 	_ = archive.Close()
 	f.Add(seed.Bytes())
-	identity, _ := age.GenerateX25519Identity()
+	identity, _ := age.GenerateHybridIdentity()
 	packer, _ := zstd.NewWriter(nil)
 	f.Fuzz(func(t *testing.T, plain []byte) {
 		var entry bytes.Buffer

@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"eternego/panel/api"
-	"eternego/panel/client"
 	fake "eternego/persona/channels/channelstest"
-	"eternego/persona/personatest"
 )
 
 func awaitChat(t *testing.T, service fake.Service, text string) (all string) {
@@ -35,18 +33,6 @@ func codeFrom(t *testing.T, service fake.Service) string {
 	return regexp.MustCompile(`\b[0-9A-F]{6}\b`).FindString(awaitChat(t, service, "pairing code"))
 }
 
-func awaitConnected(t *testing.T, daemon client.Client) {
-	t.Helper()
-	var her api.Persona
-	for range 6000 {
-		if personatest.Must(t, daemon.Get(t.Context(), client.Hers("", ""), &her)); !her.Channels[0].LastReceive.IsZero() {
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	t.Fatalf("her channel never connected: %+v", her.Channels)
-}
-
 func TestKilledOnAChannel(t *testing.T) {
 	for kind, open := range map[string]func() fake.Service{"telegram": fake.Telegram, "discord": fake.Discord, "slack": fake.Slack} {
 		t.Run(kind, func(t *testing.T) {
@@ -65,21 +51,24 @@ func killOnChannel(r *rig, kind string, service fake.Service) {
 		service.Say(fake.Said{Account: "olga", Text: "please " + jobName(r.acknowledged)})
 		return jobName(r.acknowledged)
 	}
+	// A kill between a service's taking a part and her noting that has the part sent again, at once.
+	answers := func() string {
+		lines := strings.Split(awaitChat(r.t, service, ""), "\n")
+		return strings.Join(slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "Answered: job") })), "")
+	}
 	r.killDuring(20, func(strike func()) landing {
 		strike()
 		name := ask()
-		shown := func() bool { return strings.Contains(awaitChat(r.t, service, ""), name) }
+		shown := func() bool { return strings.Contains(answers(), name) }
 		r.whileAlive(func() bool { return len(r.approve()) > 0 || !shown() })
 		r.kill()
 		defer r.start()
 		return landed(true, shown())
 	})
-	lines := strings.Split(awaitChat(r.t, service, ask()), "\n")
-
-	// A kill between a service's taking a part and her noting that has the part sent again, at once.
-	answers := slices.Compact(slices.DeleteFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "Answered: job") }))
+	last := ask()
+	r.await("her last answer", func() bool { return strings.Contains(answers(), last) })
 	for n := 1; n <= r.acknowledged; n++ {
-		if shown := strings.Count(strings.Join(answers, ""), jobName(n)); shown != 1 {
+		if shown := strings.Count(answers(), jobName(n)); shown != 1 {
 			r.t.Errorf("%s was shown %d times", jobName(n), shown)
 		}
 	}

@@ -79,6 +79,14 @@ func (w *walk) hold(before picture, did deed, after picture) {
 	}
 	disk := must(readWorld(w.store))
 	w.require(15, encoded([]any{disk.head, disk.projects, disk.todos}) == encoded([]any{w.world.head, w.world.projects, w.world.todos}), "memory and the file differ")
+	if len(w.world.live) == 0 {
+		var want outlook
+		for _, p := range after.Projects {
+			want = outlook{want.Queued + p.Counts.Queued, want.HandedBack + p.Counts.HandedBack}
+		}
+		skimmed := rules{world: must(skimWorld(w.store)), member: w.member, posts: map[int64]*post{}}
+		w.require(7, skimmed.outlookNow() == want, "a new process would see %v, want %v", skimmed.outlookNow(), want)
+	}
 	for _, p := range after.Projects {
 		w.holdLanes(p)
 	}
@@ -132,6 +140,9 @@ func (w *walk) holdGraph(before, after picture, t Todo) {
 		}
 	}
 	blocked, unfinished := anyOpen(t.WaitsOn), t.Umbrella && anyOpen(t.Pieces)
+	if t.Umbrella && blocked && !unfinished && !t.Done {
+		w.tally["umbrella blocked"]++
+	}
 	if t.Done && !before.Todos[t.ID].Done {
 		w.require(4, !blocked && !unfinished, "#%d was completed too soon", t.ID)
 	}
@@ -240,6 +251,9 @@ func (w *walk) holdFinish(before picture, ended *Progress, after picture) {
 	}
 	t, run := after.Todos[was.ID], after.Runs[was.ID][0]
 	w.tally[cmp.Or(strings.TrimPrefix(run.Verdict, "PASS"), run.Outcome, string(run.Status))]++
+	if run.Status == RunOK && anyOpen(was.WaitsOn) {
+		w.tally["finished blocked"]++
+	}
 	made, refined := len(after.Todos)-len(before.Todos), t.Acceptance != was.Acceptance
 	w.require(11, run.Status != RunLive && (run.Outcome != "") == (run.Status == RunOK), "run %d is %s, with the outcome %q", run.ID, run.Status, run.Outcome)
 	w.require(11, refined == (run.Outcome == "refine") && (made == 0 || made >= 2 && run.Outcome == "split" && t.Umbrella), "a %s made %d todos", run.Outcome, made)
