@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	telegramTag    = regexp.MustCompile(`^<(?:(b|i|u|s|pre|code|blockquote)|(a) href="https?://[^"<>]+"|(code) class="language-[^"<>]+"|/([a-z]+))>`)
+	telegramTag    = regexp.MustCompile(`^<(?:(b|i|u|s|pre|code|blockquote)|(a) href="(?i:https?)://[^"<>]+"|(code) class="language-[^"<>]+"|/([a-z]+))>`)
 	telegramEntity = regexp.MustCompile(`^&(?:lt|gt|amp|quot|#[0-9]+|#x[0-9a-fA-F]+);`)
 )
 
