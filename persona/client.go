@@ -62,7 +62,7 @@ func (c *Client) Tools() (tools []ClientTool) {
 		tools = append(tools, ClientTool{
 			Name: action.Name, Title: action.Title, Description: action.Description, Schema: action.Schema(), Reads: action.Reads, Destroys: action.Destroys,
 			Call: func(_ context.Context, args json.RawMessage) (any, error) {
-				call := actions.Call{Board: c.roster.Board(), Actor: board.Key(c.key.ID, c.key.Name), Page: clientPage, Room: clientRoom, Staff: c.mayStaff}
+				call := actions.Call{Board: c.roster.Board(), Actor: board.Key(c.key.ID, c.key.Name), Page: clientPage, Room: clientRoom, Reach: c.reach}
 				return call.Do(action, args)
 			},
 		})
@@ -91,12 +91,32 @@ func (c *Client) Tools() (tools []ClientTool) {
 	return tools
 }
 
-// mayStaff keeps a client from reaching a persona that it may not ask, by putting her into a lane and filing a todo there.
-func (c *Client) mayStaff(who string) error {
-	if _, err := among(c.roster.living(c.key.Ask), who); err != nil {
-		return errors.New("a key can put into a lane only a persona that it may ask; leave the persona out, and the person can choose one")
+// reach keeps a client from a persona that it may not ask, whom it could else put into a lane and file a todo for.
+func (c *Client) reach(all ...string) error {
+	for _, who := range all {
+		if _, err := among(c.roster.living(c.key.Ask), who); err != nil {
+			return errors.New("a key can put into a lane only a persona that it may ask; name none, also through a template or project, and the person can choose one")
+		}
 	}
 	return nil
+}
+
+// guest says why a run that those keys had a hand in gets neither her grants nor her archive, or is "" if each may ask her.
+func (r *Roster) guest(p *Persona, ids []string) string {
+	const why = "Her grants do not count in this run, since some of its text is from "
+	if len(ids) == 0 {
+		return ""
+	}
+	keys, _ := r.Root.ClientKeys() // a broken file allows nothing
+	for _, id := range ids {
+		switch at := slices.IndexFunc(keys, func(key home.ClientKey) bool { return key.ID == id }); {
+		case at < 0:
+			return why + "an assistant that has no key, and so may not ask her."
+		case !slices.Contains(keys[at].Ask, p.ID()):
+			return why + "the key " + strconv.Quote(keys[at].Name) + ", which may not ask her; you can allow that on the panel's page /keys."
+		}
+	}
+	return ""
 }
 
 // among finds a persona without a word about those that are not offered.

@@ -23,11 +23,15 @@ const (
 type brief struct {
 	strings.Builder
 	outside bool
+	keys    []string
 }
 
 func (b *brief) from(writers ...Actor) {
 	for _, by := range writers {
-		b.outside = b.outside || by.Outside
+		b.outside, b.keys = b.outside || by.Outside, append(b.keys, strings.Fields(by.Keys)...)
+		if by.Kind == ByKey {
+			b.keys = append(b.keys, by.ID)
+		}
 	}
 }
 
@@ -74,7 +78,8 @@ func (v view) job(t *todo) (Job, error) {
 		b.section("The last run", t.Failure)
 	}
 	b.notes(thread)
-	job.Message, job.Outside = b.String(), b.outside
+	slices.Sort(b.keys)
+	job.Message, job.Outside, job.Keys = b.String(), b.outside, slices.Compact(b.keys)
 	return job, nil
 }
 
