@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/persona/calendar"
 )
@@ -77,7 +78,7 @@ func (p *Persona) keepCalendar() {
 	config, _ := p.home.Config() // her status tells of a broken one
 	p.mu.Lock()
 	a := &p.pulse.agenda
-	a.keeping, a.next, a.checkIn, a.since = true, time.Time{}, config.CheckIn, cmp.Or(a.since, time.Now().Round(0))
+	a.keeping, a.next, a.checkIn, a.since = true, time.Time{}, config.CheckIn, sooner(a.since, time.Now().Round(0))
 	since := a.since
 	p.mu.Unlock()
 	var next time.Time
@@ -90,14 +91,21 @@ func (p *Persona) keepCalendar() {
 		a.wait = 0
 	} else {
 		a.wait = min(max(firstTrial, 2*a.wait), longestTrial)
+		if disk.Unwritable(err) {
+			a.wait = min(a.wait, diskTrial)
+		}
 		next = time.Now().Add(a.wait)
 		p.log.Error("her calendar was not kept", "cause", err)
 	}
 	p.mu.Unlock()
+	p.blameStorage(err)
 	p.mindCalendarBy(next)
 }
 
 func (p *Persona) calendarRound(config *home.Config, since time.Time) (next time.Time, err error) {
+	if err := p.rewind(); err != nil {
+		return next, err
+	}
 	idle, err := p.home.Life.CalendarIdle()
 	if err != nil {
 		return next, err

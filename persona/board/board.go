@@ -7,7 +7,6 @@ package board
 
 import (
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,6 +66,25 @@ func (b *Board) Wake() {
 	b.changed.raise()
 }
 
+// KeepTime says that the machine has slept or its clock was set, since timers count neither. It never waits.
+func (b *Board) KeepTime() {
+	b.holds.Clear() // whoever still cannot work is held again, at no cost to a todo
+	b.Wake()
+	b.toCopy.raise()
+}
+
+// Verify reads the whole file, if there is one, and says what is wrong with it.
+func (b *Board) Verify() (stored bool, err error) {
+	store, err := read(b, System(), func(v *view) (*sqlite.Store, error) {
+		stored = v.stored
+		return b.store, nil
+	})
+	if err != nil || !stored {
+		return err != nil, err
+	}
+	return true, store.Verify()
+}
+
 // Resume lets a persona whose run ended with Later work again now, as when her budget is lifted. It never waits.
 func (b *Board) Resume(persona string) {
 	b.holds.Delete(persona)
@@ -120,10 +138,7 @@ func skim[T any](b *Board, a Actor, answer func(*view) (T, error)) (none T, err 
 		return none, err
 	}
 	result, err := answer(v)
-	if sqlite.Damaged(err) && !strings.Contains(err.Error(), b.store.Cure) {
-		err = b.store.Unusable(err)
-	}
-	return result, err
+	return result, b.store.Explain(err)
 }
 
 // write does all of an operation or none of it.
