@@ -2,7 +2,6 @@ package meanings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -189,23 +188,4 @@ func (c *Catalogue) withheld(e Entry, settings home.Skills, tools []string) stri
 		return "it needs one of the programs " + strings.Join(e.anyBins, ", ")
 	}
 	return ""
-}
-
-// The kinds of refusal. An error of one of them is a sentence for the person.
-var (
-	ErrUnknown  = errors.New("unknown")
-	ErrConflict = errors.New("not possible as things are")
-	ErrInvalid  = errors.New("invalid")
-)
-
-type refusal struct {
-	kind     error
-	sentence string
-}
-
-func (r refusal) Error() string { return r.sentence }
-func (r refusal) Unwrap() error { return r.kind }
-
-func refuse(kind error, format string, args ...any) error {
-	return refusal{kind, fmt.Sprintf(format, args...)}
 }

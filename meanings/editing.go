@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 // Add makes an instruction of the person's text. If intention is not empty, the text may be the steps alone.
@@ -13,7 +14,7 @@ func (v View) Add(intention, text string) (name string, err error) {
 	instruction, doc := parse("", text)
 	if intention = strings.TrimSpace(intention); intention != "" && instruction.Name != Name(intention) {
 		if instruction.name != "" {
-			return "", refuse(ErrInvalid, "its front matter names it %q; change that, or give no other intention", instruction.name)
+			return "", refusal.New(refusal.ErrInvalid, "its front matter names it %q; change that, or give no other intention", instruction.name)
 		}
 		matter, body := splitFront(text)
 		if strings.HasPrefix(body, "# ") {
@@ -31,7 +32,7 @@ func (v View) Add(intention, text string) (name string, err error) {
 // vacant refuses an intention that a file of hers other than except has already.
 func (v View) vacant(intention string, except Entry) error {
 	if e, known := v.Find(intention); known && e.Source == Own && !e.broken && e.Instruction != except.Instruction && Same(e.Intention, intention) {
-		return refuse(ErrConflict, "she has an instruction for that already, %q; change it with `eternego instructions edit %s`", e.Intention, e.Name)
+		return refusal.New(refusal.ErrConflict, "she has an instruction for that already, %q; change it with `eternego instructions edit %s`", e.Intention, e.Name)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 // How an edition came to be. The first four are also what a proposal is.
@@ -150,13 +151,13 @@ func (c *Catalogue) write(ch change) (string, error) {
 	instruction, doc := parse("", ch.Text)
 	switch {
 	case len(ch.Text) > MaxSize || strings.ContainsRune(ch.Text, 0):
-		return "", refuse(ErrInvalid, "an instruction is plain text of at most 1 MiB; shorten it, or save it as UTF-8")
+		return "", refusal.New(refusal.ErrInvalid, "an instruction is plain text of at most 1 MiB; shorten it, or save it as UTF-8")
 	case instruction.Name == "":
-		return "", refuse(ErrInvalid, "the text does not say what it is for; begin it with a heading, such as `# Watering the plants`")
+		return "", refusal.New(refusal.ErrInvalid, "the text does not say what it is for; begin it with a heading, such as `# Watering the plants`")
 	case instruction.Problem != "":
-		return "", refuse(ErrInvalid, "%s", instruction.Problem)
+		return "", refusal.New(refusal.ErrInvalid, "%s", instruction.Problem)
 	case doc.Steps == "":
-		return "", refuse(ErrInvalid, "the instruction has no steps; write them below its heading")
+		return "", refusal.New(refusal.ErrInvalid, "the instruction has no steps; write them below its heading")
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

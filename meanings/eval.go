@@ -12,6 +12,7 @@ import (
 
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 const (
@@ -32,7 +33,7 @@ type Task struct {
 // ParseEval reads JSON Lines in which the lines with one task_id are one task. Tasks with an error or no score are skipped.
 func ParseEval(text string) (tasks []Task, skipped int, err error) {
 	if len(text) > MaxEval {
-		return nil, 0, refuse(ErrInvalid, "the eval file is over 16 MiB; split it")
+		return nil, 0, refusal.New(refusal.ErrInvalid, "the eval file is over 16 MiB; split it")
 	}
 	type gathering struct {
 		Task
@@ -81,7 +82,7 @@ func ParseEval(text string) (tasks []Task, skipped int, err error) {
 		return nil
 	})
 	if err == nil && len(all) == 0 {
-		err = refuse(ErrInvalid, "the eval file has no task in it; write each line like %s", evalExample)
+		err = refusal.New(refusal.ErrInvalid, "the eval file has no task in it; write each line like %s", evalExample)
 	}
 	for _, task := range all {
 		if !task.scored || task.failed {
@@ -99,7 +100,7 @@ func ParseEval(text string) (tasks []Task, skipped int, err error) {
 func eachRecord(text string, visit func(tree) error) error {
 	blame := func(offset int, cause error) error {
 		offset += len(text[offset:]) - len(strings.TrimLeft(text[offset:], " \t\n,"))
-		return refuse(ErrInvalid, "the eval file, line %d: %v", 1+strings.Count(text[:offset], "\n"), cause)
+		return refusal.New(refusal.ErrInvalid, "the eval file, line %d: %v", 1+strings.Count(text[:offset], "\n"), cause)
 	}
 	for at := 0; ; {
 		rest := strings.TrimLeft(text[at:], " \t\n,[]\uFEFF\x1a")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 // maxOpen is how many proposals may wait. Beyond that she makes no more.
@@ -60,7 +61,7 @@ func (c *Catalogue) Propose(p *life.Proposal, also func(*life.Tx) error) error {
 func (c *Catalogue) Proposal(id int64) (life.Proposal, error) {
 	p, err := c.home.Life.Proposal(id)
 	if err == nil && p.ID == 0 {
-		err = refuse(ErrUnknown, "there is no proposal %d; `eternego instructions proposals` lists them", id)
+		err = refusal.New(refusal.ErrNotFound, "there is no proposal %d; `eternego instructions proposals` lists them", id)
 	}
 	return p, err
 }
@@ -72,13 +73,13 @@ func (c *Catalogue) waiting(id int64) (life.Proposal, error) {
 	case p.State == life.Overtaken:
 		err = overtaken(p)
 	default:
-		err = refuse(ErrConflict, "proposal %d was %s already; `eternego instructions show %s` has the instruction as it is", id, p.State, p.Name)
+		err = refusal.New(refusal.ErrConflict, "proposal %d was %s already; `eternego instructions show %s` has the instruction as it is", id, p.State, p.Name)
 	}
 	return p, err
 }
 
 func overtaken(p life.Proposal) error {
-	return refuse(ErrConflict, "the instruction has changed since proposal %d was made, so that is closed; take what you want of it with `eternego instructions edit %s`", p.ID, p.Name)
+	return refusal.New(refusal.ErrConflict, "the instruction has changed since proposal %d was made, so that is closed; take what you want of it with `eternego instructions edit %s`", p.ID, p.Name)
 }
 
 // Reject closes a proposal, which she will not make again.

@@ -10,6 +10,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/refusal"
 	"eternego/persona/calendar"
 )
 
@@ -144,7 +145,7 @@ func (p *Persona) calendarRound(config *home.Config, since time.Time) (next time
 func (p *Persona) rezone() error {
 	config, broken := p.home.Config()
 	if config.Name == "" { // nothing can be timed without her zone
-		return refusal{ErrConflict, broken}
+		return refusal.Of(ErrConflict, broken)
 	}
 	zone := config.Zone()
 	p.mu.Lock()

@@ -6,6 +6,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 // Sourced is a change to an identity file, with the messages behind it.
@@ -53,7 +54,7 @@ func (p *Persona) Undo(id int64) (life.Change, error) {
 		err = p.home.Undo(change)
 	}
 	if errors.Is(err, home.ErrOvertaken) {
-		err = refusal{ErrConflict, err}
+		err = refusal.Of(ErrConflict, err)
 	}
 	if err != nil {
 		return life.Change{}, err

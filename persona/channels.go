@@ -10,6 +10,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/refusal"
 	"eternego/home/secrets"
 	"eternego/persona/channels"
 )
@@ -35,7 +36,7 @@ func (p *Persona) channel(is func(home.Channel) bool) channels.Condition {
 func (p *Persona) AddChannel(ctx context.Context, wish channels.Wish) (channels.Condition, error) {
 	config, err := p.home.Config()
 	if err != nil {
-		return channels.Condition{}, refusal{ErrConflict, err}
+		return channels.Condition{}, refusal.Of(ErrConflict, err)
 	}
 	enrolment, err := p.roster.enrol(ctx, p.home, &config, wish, true)
 	if err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"eternego/diary"
 	"eternego/home"
+	"eternego/home/refusal"
 )
 
 // withDiary runs work while nothing else writes her diary.
@@ -22,7 +23,7 @@ func (p *Persona) withDiary(ctx context.Context, work func() error) error {
 	}
 	err := work()
 	if errors.Is(err, diary.ErrNoPhrase) {
-		return refusal{ErrConflict, err}
+		return refusal.Of(ErrConflict, err)
 	}
 	return err
 }

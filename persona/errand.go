@@ -14,6 +14,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 // Why an errand failed. Each is also an ErrConflict, and its error is a sentence for the person.
@@ -110,7 +111,7 @@ func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err erro
 	case r.ctx.Err() != nil || !p.running():
 		err = failed(ErrHibernating, "%s was stopped or restarted before she had finished", p.Name())
 	case ctx.Err() != nil:
-		err = refusal{errors.Join(ErrConflict, ErrStopped, ctx.Err()), errors.New("it was stopped before she had finished")}
+		err = refusal.Of(errors.Join(ErrConflict, ErrStopped, ctx.Err()), errors.New("it was stopped before she had finished"))
 	}
 	if left := p.layDown(th, err != nil); left != nil {
 		p.log.Warn("an errand could not be closed", "thread", th.name, "cause", left)

@@ -10,6 +10,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/refusal"
 )
 
 // IdentityFile is one of her identity files as it is now.
@@ -61,7 +62,7 @@ func (p *Persona) Rewrite(name, text string, seen *string) (IdentityFile, error)
 		err = p.home.Rewrite(file, text, seen)
 	}
 	if errors.Is(err, home.ErrStale) {
-		err = refusal{ErrConflict, err}
+		err = refusal.Of(ErrConflict, err)
 	}
 	if err != nil {
 		return IdentityFile{}, err

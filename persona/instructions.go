@@ -2,7 +2,6 @@ package persona
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/refusal"
 	"eternego/meanings"
 )
 
@@ -40,17 +40,7 @@ func (p *Persona) instructed(work func(meanings.View) error) error {
 	if err != nil {
 		return err
 	}
-	return sorted(work(view))
-}
-
-// sorted gives a refusal of her catalogue its kind here.
-func sorted(err error) error {
-	for theirs, ours := range map[error]error{meanings.ErrUnknown: ErrNotFound, meanings.ErrConflict: ErrConflict, meanings.ErrInvalid: ErrInvalid} {
-		if errors.Is(err, theirs) {
-			return refusal{ours, err}
-		}
-	}
-	return err
+	return work(view)
 }
 
 // keepInstructions puts a hand edit on record as soon as it is saved.
@@ -312,7 +302,7 @@ func (p *Persona) Evolve(ctx context.Context, eval *string) (done cycle.Evolutio
 	var tasks []meanings.Task
 	if eval != nil {
 		if tasks, skipped, err = meanings.ParseEval(*eval); err != nil || len(tasks) == 0 {
-			return done, skipped, sorted(err)
+			return done, skipped, err
 		}
 	}
 	p.mu.Lock()
@@ -325,7 +315,7 @@ func (p *Persona) Evolve(ctx context.Context, eval *string) (done cycle.Evolutio
 	defer cancel()
 	defer context.AfterFunc(r.ctx, cancel)()
 	if done, err = p.cycle.Evolve(ctx, tasks); err != nil {
-		err = refusal{ErrConflict, fmt.Errorf("the evolver stopped after %d proposals (%w); run it again for the rest", len(done.Proposals), err)}
+		err = refusal.Of(ErrConflict, fmt.Errorf("the evolver stopped after %d proposals (%w); run it again for the rest", len(done.Proposals), err))
 	}
 	return done, skipped, err
 }

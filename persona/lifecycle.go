@@ -6,11 +6,12 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/refusal"
 )
 
 func (p *Persona) notRunning() error {
 	if config, err := p.home.Config(); config.Name == "" {
-		return refusal{ErrConflict, err}
+		return refusal.Of(ErrConflict, err)
 	}
 	return refuse(ErrConflict, "%s is not running (she is hibernating, or was stopped); wake her with `eternego wake`, or in the panel", p.Name())
 }

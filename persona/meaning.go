@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/recall"
+	"eternego/home/refusal"
 )
 
 const (
@@ -110,7 +111,7 @@ func (p *Persona) Embed(ctx context.Context) (model string, messages int64, err 
 		return "", 0, refuse(ErrConflict, "she has no embedding model; name one with `eternego config set embedding.name MODEL`")
 	}
 	if messages, err = p.home.Recall.EmbedAll(ctx, embedder); errors.Is(err, recall.ErrEmbedder) {
-		err = refusal{ErrConflict, err}
+		err = refusal.Of(ErrConflict, err)
 	}
 	return embedder.Model, messages, err
 }

@@ -14,6 +14,7 @@ import (
 	"eternego/cycle/plugins"
 	"eternego/cycle/tools"
 	"eternego/home"
+	"eternego/home/refusal"
 	"eternego/persona/templates"
 )
 
@@ -93,7 +94,7 @@ func (r *Roster) AddPlugins(ctx context.Context, wish PluginWish) (reports []plu
 	var ids []string
 	for _, d := range drafts {
 		if err := r.Plugins.Free(&d); err != nil && !wish.Replace {
-			return nil, refusal{ErrConflict, err}
+			return nil, refusal.Of(ErrConflict, err)
 		}
 		if wish.Shown != nil && slices.ContainsFunc(d.Asks(), func(ask string) bool { return !slices.Contains(wish.Shown, ask) }) {
 			return nil, refuse(ErrConflict, "the plugin %s has changed since it was shown; look at it again", d.ID)
@@ -159,7 +160,7 @@ func (p *Persona) PluginChoices() []plugins.Report { return p.roster.PluginRepor
 func (r *Roster) WithPlugin(id string, do func(*plugins.Plugin) error) (plugins.Report, error) {
 	plugin, err := r.Plugins.Get(id)
 	if err != nil {
-		return plugins.Report{}, refusal{ErrNotFound, err}
+		return plugins.Report{}, refusal.Of(ErrNotFound, err)
 	}
 	if err := do(plugin); err != nil {
 		return plugins.Report{}, invalid(err)
@@ -198,7 +199,7 @@ func (r *Roster) RemovePlugin(id string, purge bool) error {
 	}
 	err := r.Plugins.Remove(id, purge)
 	if errors.Is(err, plugins.ErrUnknown) {
-		return refusal{ErrNotFound, err}
+		return refusal.Of(ErrNotFound, err)
 	}
 	return err
 }
@@ -210,7 +211,7 @@ func (p *Persona) AllowPlugin(id string, allow bool) error {
 	_, unknown := p.roster.Plugins.Get(id)
 	has := slices.Contains(config.Plugins, id)
 	if unknown != nil && (allow || !has) {
-		return refusal{ErrNotFound, unknown}
+		return refusal.Of(ErrNotFound, unknown)
 	}
 	if !allow {
 		if err := p.revokePlugin(id); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"eternego/home"
+	"eternego/home/refusal"
 )
 
 // Change is an update to her settings. What it leaves out stays.
@@ -37,7 +38,7 @@ func (p *Persona) Update(ctx context.Context, change Change) (warning string, er
 func (p *Persona) reconfigure(ctx context.Context, change Change) (warning string, err error) {
 	config, err := p.home.Config()
 	if err != nil { // storing the last good one would overwrite the person's edit
-		return "", refusal{ErrConflict, err}
+		return "", refusal.Of(ErrConflict, err)
 	}
 	for _, name := range change.Clear {
 		config.ClearOrgan(name)

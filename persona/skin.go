@@ -8,6 +8,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/refusal"
 )
 
 // Skins lists the built-in skins, and then the plugins'.
@@ -31,7 +32,7 @@ func (r *Roster) SetSkin(name string) error {
 	}
 	err = r.Root.SetSkin(skin)
 	if _, broken := errors.AsType[*disk.Mistake](err); broken {
-		return refusal{ErrConflict, err}
+		return refusal.Of(ErrConflict, err)
 	}
 	return err
 }

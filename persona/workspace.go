@@ -17,6 +17,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/refusal"
 	"eternego/organs/media"
 )
 
@@ -48,7 +49,7 @@ func (p *Persona) inWorkspace(given string, use func(root *os.Root, name string)
 		return refuse(ErrInvalid, "%.120q is not inside her workspace; give a path from its top, such as notes/plan.md", given)
 	}
 	err := p.home.Workspace.In(func(root *os.Root) error { return use(root, name) })
-	if _, known := errors.AsType[refusal](err); !known && errors.Is(err, fs.ErrNotExist) {
+	if !refusal.Is(err) && errors.Is(err, fs.ErrNotExist) {
 		return absent(name)
 	}
 	return err
@@ -225,7 +226,7 @@ func (p *Persona) PutWorkspace(folder, name string, content io.Reader) (entry Wo
 		entry, err = entryAt(root, name)
 		return err
 	})
-	if _, known := errors.AsType[refusal](err); err != nil && !known {
+	if err != nil && !refusal.Is(err) {
 		err = fmt.Errorf("the file could not be kept (%w); check the disk's space and the folder's permissions, and send it again", err)
 	}
 	return entry, err

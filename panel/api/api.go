@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"eternego/home/disk"
+	"eternego/home/refusal"
 	"eternego/install"
 	"eternego/persona"
 )
@@ -138,8 +139,8 @@ func (p *Problem) GetStatus() int { return p.status }
 // plainErrors has huma's own refusals take the form of ours. huma keeps that choice in a variable.
 var plainErrors = sync.OnceFunc(func() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		if refusal := pastLimit(status, message); refusal != nil {
-			return refusal
+		if refused := pastLimit(status, message); refused != nil {
+			return refused
 		}
 		var details []string
 		for _, cause := range causes {
@@ -168,6 +169,8 @@ func problem(err error) *Problem {
 		status = http.StatusConflict
 	case errors.Is(err, persona.ErrInvalid):
 		status = http.StatusBadRequest
+	case errors.Is(err, refusal.ErrForbidden):
+		status = http.StatusForbidden
 	}
 	return &Problem{strings.ReplaceAll(err.Error(), "\n", "; "), status}
 }

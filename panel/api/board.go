@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -20,21 +19,8 @@ import (
 func onBoard[I, O any](r *routes, route, summary string, run func(*board.Board, *I) (O, error)) {
 	method, path, _ := strings.Cut(route, " ")
 	handle(r, method+" /api/board"+path, summary, func(_ context.Context, in *I) (O, error) {
-		out, err := run(r.Roster.Board(), in)
-		return out, boardProblem(err)
+		return run(r.Roster.Board(), in)
 	})
-}
-
-func boardProblem(err error) error {
-	for kind, status := range map[error]int{
-		board.ErrNotFound: http.StatusNotFound, board.ErrConflict: http.StatusConflict,
-		board.ErrInvalid: http.StatusBadRequest, board.ErrForbidden: http.StatusForbidden,
-	} {
-		if errors.Is(err, kind) {
-			return &Problem{err.Error(), status}
-		}
-	}
-	return err
 }
 
 // listed has an empty list written as one, and not as null.
@@ -103,11 +89,11 @@ func (r *routes) boardCopies() {
 	handleRaw(r, "GET /api/board/export", "A project or the whole board, as a file", func(_ context.Context, in *AnyProject, w http.ResponseWriter) error {
 		project, err := in.find(r.Roster.Board())
 		if err != nil {
-			return boardProblem(err)
+			return err
 		}
 		file, err := r.Roster.Board().Export(you, project.ID)
 		if err != nil {
-			return boardProblem(err)
+			return err
 		}
 		name := strings.TrimSpace(project.Name+" board") + ".json"
 		w.Header().Set("Content-Type", asBytes)

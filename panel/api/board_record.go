@@ -74,6 +74,6 @@ func (r *routes) boardArtifacts() {
 	}
 	handleRaw(r, "GET /api/board/artifacts/{number}/file", "An artifact's file, if it lies in its project's folder", func(_ context.Context, in *file, w http.ResponseWriter) error {
 		open := func(string) (*os.File, persona.Media, error) { return r.Roster.OpenArtifact(in.Number) }
-		return boardProblem(serveMedia(w, in.request, open, ""))
+		return serveMedia(w, in.request, open, "")
 	})
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
 	"mime"
 	"net/http"
 	"strings"
@@ -72,22 +71,10 @@ type WhichPanel struct {
 	Panel int64 `path:"panel"`
 }
 
-// dashboardProblem gives a refusal of the dashboards its status.
-func dashboardProblem(err error) error {
-	switch {
-	case errors.Is(err, dashboards.ErrNotFound):
-		return &Problem{err.Error(), http.StatusNotFound}
-	case errors.Is(err, dashboards.ErrInvalid):
-		return &Problem{err.Error(), http.StatusBadRequest}
-	}
-	return err
-}
-
 // reads adds a route of the dashboards.
 func reads[I, O any](r *routes, route, summary string, run func(context.Context, *dashboards.Keeper, *I) (O, error)) {
 	handle(r, route, summary, func(ctx context.Context, in *I) (O, error) {
-		out, err := run(ctx, r.Roster.Dashboards, in)
-		return out, dashboardProblem(err)
+		return run(ctx, r.Roster.Dashboards, in)
 	})
 }
 
@@ -208,7 +195,7 @@ func (r *routes) dashboardPanels() {
 	handleRaw(r, "GET /api/dashboards/{dashboard}/panels/{panel}/csv", "All the rows of a panel; its query is run again", func(ctx context.Context, in *exporting, w http.ResponseWriter) error {
 		title, figures, err := r.Roster.Dashboards.Whole(ctx, in.Dashboard, in.Panel)
 		if err != nil {
-			return dashboardProblem(err)
+			return err
 		}
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": cmp.Or(strings.ToValidUTF8(title[:min(len(title), 100)], ""), "panel") + ".csv"}))
@@ -216,7 +203,7 @@ func (r *routes) dashboardPanels() {
 	})
 	hers(r, "POST /pin", "Put a reply of hers on a dashboard", func(ctx context.Context, p *persona.Persona, in *with[Pinning]) (dashboards.Dashboard, error) {
 		id, err := p.Pin(in.Body.Message, in.Body.Dashboard, in.Body.Title)
-		return Patience{}.after(ctx, r.Roster.Dashboards, id, dashboardProblem(err))
+		return Patience{}.after(ctx, r.Roster.Dashboards, id, err)
 	})
 	type paged struct {
 		Who

@@ -54,7 +54,7 @@ func (s site) dashboards(mux *http.ServeMux) {
 	})
 	mux.HandleFunc("GET /dashboards/{dashboard}", func(w http.ResponseWriter, r *http.Request) {
 		d, err := s.roster.Dashboards.Get(r.PathValue("dashboard"))
-		if errors.Is(err, dashboards.ErrNotFound) {
+		if errors.Is(err, persona.ErrNotFound) {
 			s.missing()(w, r)
 			return
 		}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"eternego/home/refusal"
 )
 
 // picture is the board at one moment, as the person reads it.
@@ -70,7 +72,7 @@ func (w *walk) require(invariant int, holds bool, format string, args ...any) {
 }
 
 func (w *walk) hold(before picture, did deed, after picture) {
-	if _, ours := errors.AsType[refusal](did.err); did.err != nil && !ours {
+	if did.err != nil && !refusal.Is(did.err) {
 		w.t.Fatalf("%s: %v", did.what, did.err)
 	}
 	if did.err != nil || did.idle || did.what == "late finish" {
@@ -314,8 +316,8 @@ func (w *walk) holdSecrets(p picture) {
 		}
 		w.tally["hidden"]++
 		secret = append(secret, t.Title, t.Description, t.Labels, slices.DeleteFunc(slices.Clone(p.Threads[id]), func(r Remark) bool { return r.Kind != Note }))
-		for _, refusal := range []error{err, failure(w.AddNote(ai, id, "x")), failure(w.Archive(ai, id)), w.SetHandsOff(ai, id, false, ""), w.DeleteTodo(ai, id)} {
-			w.require(16, errors.Is(refusal, ErrNotFound), "AI is told of #%d: %v", id, refusal)
+		for _, refused := range []error{err, failure(w.AddNote(ai, id, "x")), failure(w.Archive(ai, id)), w.SetHandsOff(ai, id, false, ""), w.DeleteTodo(ai, id)} {
+			w.require(16, errors.Is(refused, ErrNotFound), "AI is told of #%d: %v", id, refused)
 		}
 	}
 	seen := string(must(json.Marshal(read)))

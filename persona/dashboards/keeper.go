@@ -3,37 +3,22 @@ package dashboards
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
 	"eternego/cycle/plugins"
 	"eternego/home"
+	"eternego/home/refusal"
 	"eternego/home/sqlite"
 	"eternego/persona/dashboards/query"
 )
 
-// The kinds of refusal. Any other error is a fault of the machine.
-var (
-	ErrNotFound = errors.New("not found")
-	ErrInvalid  = errors.New("invalid")
-)
-
-type refusal struct {
-	kind     error
-	sentence string
-}
-
-func (r refusal) Error() string { return r.sentence }
-func (r refusal) Unwrap() error { return r.kind }
-
 func invalid(format string, args ...any) error {
-	return refusal{ErrInvalid, fmt.Sprintf(format, args...)}
+	return refusal.New(refusal.ErrInvalid, format, args...)
 }
 func missing(format string, args ...any) error {
-	return refusal{ErrNotFound, fmt.Sprintf(format, args...)}
+	return refusal.New(refusal.ErrNotFound, format, args...)
 }
 
 // Host is the personas, as dashboards need them.

@@ -14,6 +14,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/refusal"
 	"eternego/home/sqlite"
 	model "eternego/organs/organstest"
 	"eternego/persona/board"
@@ -144,7 +145,7 @@ func TestAValueIsTheClickedOneOrElseTheDashboardsOrElseThePanels(t *testing.T) {
 			t.Error("a panel that uses no filter was refreshed")
 		}
 		for _, wrong := range []Filtering{{Chosen: map[string]string{"region": "West"}}, {Chosen: map[string]string{"days": "1999-02-30..2000-01-01"}}, {Clicked: map[string]string{"days": "x"}}} {
-			if _, err := d.keeper().Filter(d.id, wrong); !errors.Is(err, ErrInvalid) {
+			if _, err := d.keeper().Filter(d.id, wrong); !errors.Is(err, refusal.ErrInvalid) {
 				t.Errorf("%v gave %v", wrong, err)
 			}
 		}
@@ -191,7 +192,7 @@ func TestSchedulesKeepTheirFloorAndLeaveNoPile(t *testing.T) {
 		}
 		after(7*24*time.Hour, 0)
 		ask.Schedule = "*/5 * * * *"
-		if _, err := d.keeper().AddPanel(d.id, ask); !errors.Is(err, ErrInvalid) {
+		if _, err := d.keeper().AddPanel(d.id, ask); !errors.Is(err, refusal.ErrInvalid) {
 			t.Errorf("a prompt every five minutes gave %v", err)
 		}
 		d.settle(d.keeper().Configure(d.id, DashboardSetup{Title: "Shop", Schedule: "*/5 * * * *"}))
