@@ -120,8 +120,8 @@ var errNotUp = errors.New("did not come up")
 
 func (u *Update) take(ctx context.Context, from source, found offer) error {
 	folder := disk.Folder(filepath.Dir(u.Program))
-	draft := folder.Sub(updateDraft) // beside the program, so that a rename reaches it
-	if err := errors.Join(folder.Remove(updateDraft), draft.Make()); err != nil {
+	draft := folder.Sub(updateDraft, disk.PartialName()) // beside the program, so that a rename reaches it
+	if err := draft.Make(); err != nil {
 		return fmt.Errorf("%s cannot be written to (%w); update eternego as it was installed, or move it to a folder of your own", folder, err)
 	}
 	defer folder.Remove(updateDraft) //nolint:errcheck // Windows keeps a program that runs; the next update removes it
@@ -152,6 +152,10 @@ func (u *Update) take(ctx context.Context, from source, found offer) error {
 			err := errors.Join(daemon.Stop(ctx), swap(u.Program, old, fresh), u.Root.UndoUpgrades(ctx, began), daemon.Start(ctx, u.Program))
 			return errors.Join(fmt.Errorf("%s %w (%w), so %s is back; report that to its publisher", found.version, errNotUp, cause, u.Version), err)
 		}
+	}
+	companion := programName(serviceName + "-desktop")
+	if err := swap(folder.Path(companion), unpacked.Path(found.folder, companion), draft.Path(companion)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		u.Progress(fmt.Sprintf("leaving %s as it is (%v)", companion, err), 0, 0)
 	}
 	return nil
 }

@@ -35,9 +35,11 @@ func publish(key minisign.PrivateKey) func(*testscript.TestScript, bool, []strin
 		var packed bytes.Buffer
 		zipped := gzip.NewWriter(&packed)
 		archive := tar.NewWriter(zipped)
-		ts.Check(archive.WriteHeader(&tar.Header{Name: name + "/eternego", Mode: 0o755, Size: int64(len(program))}))
-		_, err = archive.Write([]byte(program))
-		ts.Check(err)
+		for file, content := range map[string]string{"/eternego": program, "/eternego-desktop": "the companion of " + args[0]} {
+			ts.Check(archive.WriteHeader(&tar.Header{Name: name + file, Mode: 0o755, Size: int64(len(content))}))
+			_, err = archive.Write([]byte(content))
+			ts.Check(err)
+		}
 		ts.Check(archive.Close())
 		ts.Check(zipped.Close())
 		sums, signer := fmt.Appendf(nil, "%x  %s.tar.gz\n", sha256.Sum256(packed.Bytes()), name), key
