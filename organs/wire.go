@@ -60,7 +60,11 @@ func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		cancel(w.Fault(ErrPassing, "%s said nothing for %v; look at that server, or raise her silence_timeout if it is only slow", w.URL, body.silence))
 	})
 	request = request.Clone(ctx)
-	w.sign(request.Header)
+	if w.sign(request.Header); w.Key == "" {
+		// llama.cpp closes a connection after a stream and does not say so. With this, which is not sent, Go
+		// asks again when a reused connection ends before any answer. A service that bills is never asked twice unmetered.
+		request.Header["Idempotency-Key"] = nil
+	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		defer body.stop()
