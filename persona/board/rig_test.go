@@ -65,6 +65,16 @@ func (c *crew) set(change func()) {
 	change()
 }
 
+func (c *crew) worked() (n int) {
+	c.set(func() { n = len(c.jobs) })
+	return n
+}
+
+func (c *crew) handBacks() (n int) {
+	c.set(func() { n = len(c.told) })
+	return n
+}
+
 // replies has each run answer at once.
 func (c *crew) replies(reply func(Job) string) {
 	c.set(func() {

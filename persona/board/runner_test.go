@@ -43,7 +43,7 @@ func TestATodoIsSplitWorkedSentBackAndDone(t *testing.T) {
 			kinds = append(kinds, fmt.Sprint(remark.Kind, " ", remark.By.Name, " ", remark.Pass))
 		}
 		equal(t, "the thread", strings.Join(kinds, ", "), "report Ada false, verdict Bo false, report Ada false, verdict Bo true")
-		equal(t, "hand-backs", len(r.told), 0)
+		equal(t, "hand-backs", r.handBacks(), 0)
 		equal(t, "Ada's runs", must(r.Spend(Person(), time.Time{}))[0].Runs, 3)
 	})
 }
@@ -73,8 +73,8 @@ func TestWhatCannotMoveOnIsHandedBackWithItsReason(t *testing.T) {
 				r.replies(func(job Job) string { return map[string]string{"ada": each.work, "bo": each.review}[job.Persona] })
 				id := r.add(r.staffed("work-review"), "Weed")
 				r.is(id, HandedBack, each.reason)
-				equal(t, "runs", len(r.jobs), each.runs)
-				if len(r.told) != 1 || !strings.Contains(r.told[0].Reason, each.reason) {
+				equal(t, "runs", r.worked(), each.runs)
+				if r.handBacks() != 1 || !strings.Contains(r.told[0].Reason, each.reason) {
 					t.Errorf("told %+v", r.told)
 				}
 				equal(t, "the list", must(r.HandedBack(Person(), 0, 0)).Total, 1)
@@ -91,7 +91,7 @@ func TestRunawaySpendEndsInAHandBack(t *testing.T) {
 		serving(t, func(t *testing.T, r *rig) {
 			r.replies(func(Job) string { return strings.Replace(twoPieces, `"Dig", "Sow", `, "", 1) })
 			r.is(r.add(r.staffed("work-review"), "Everything"), Waiting, "0 of 2")
-			equal(t, "runs", len(r.jobs), 1+2+4+8)
+			equal(t, "runs", r.worked(), 1+2+4+8)
 			back := must(r.HandedBack(Person(), 0, 0))
 			equal(t, "handed back", back.Total, 8)
 			r.is(back.Todos[0].ID, HandedBack, "3 rounds of splitting")
@@ -120,8 +120,8 @@ func TestRunawaySpendEndsInAHandBack(t *testing.T) {
 			p := r.staffed("work-review")
 			must(r.EditLane(Person(), p.Lanes[1].ID, LaneEdit{Success: &p.Lanes[0].ID}))
 			r.is(r.add(p, "Round"), HandedBack, "go in a circle")
-			equal(t, "runs", len(r.jobs), 4)
-			equal(t, "told", len(r.told), 1)
+			equal(t, "runs", r.worked(), 4)
+			equal(t, "told", r.handBacks(), 1)
 		})
 	})
 }
@@ -137,10 +137,10 @@ func TestASpentBudgetCostsNoAttempts(t *testing.T) {
 		equal(t, "runs after a day", len(must(r.Runs(Person(), id))), 2)
 		r.Resume("ada")
 		r.is(id, Parked, "spent her budget")
-		equal(t, "runs once it is lifted", len(r.jobs), 3)
+		equal(t, "runs once it is lifted", r.worked(), 3)
 		time.Sleep(2*24*time.Hour + time.Hour) // her budget is spent still, which must not hide the hand-back
 		r.is(id, HandedBack, "cut short 5 times")
-		equal(t, "told", len(r.told), 1)
+		equal(t, "told", r.handBacks(), 1)
 	})
 }
 
@@ -200,7 +200,7 @@ func TestAStartReadsNoTodoUntilOneCanRun(t *testing.T) {
 		r.set(func() { r.members[1].Unable = "" })
 		r.Wake()
 		synctest.Wait()
-		equal(t, "runs", len(r.jobs), 2)
+		equal(t, "runs", r.worked(), 2)
 		r.is(waits, Done, "")
 		equal(t, "handed back once the todos are read", must(r.CountHandedBack()), 1)
 	})
@@ -351,13 +351,13 @@ func TestAHandBackIsToldOnceHoweverLongItTakes(t *testing.T) {
 		r.set(func() { r.cantTell = nil })
 		time.Sleep(2 * afterFault)
 		r.set(func() {
-			equal(t, "told", len(r.told), 1)
+			equal(t, "told", r.handBacks(), 1)
 			r.told = nil
 		})
 		r.reopen()
 		r.serve()
 		synctest.Wait()
-		equal(t, "told again", len(r.told), 0)
+		equal(t, "told again", r.handBacks(), 0)
 	})
 }
 
@@ -446,7 +446,7 @@ func TestGoingBackToASnapshotRepeatsNoWorkUnasked(t *testing.T) {
 		r.is(id, Done, "")
 		must(r.Recover(Person(), ""))
 		r.is(id, Parked, "Auto-run is off")
-		equal(t, "runs", len(r.jobs), 4)
+		equal(t, "runs", r.worked(), 4)
 		equal(t, "auto-run where nothing was queued", must(r.Project(Person(), quiet.ID)).AutoRun, true)
 	})
 }
