@@ -30,6 +30,8 @@ var (
 	ErrNoSchema    = fmt.Errorf("%w: no output of that form", ErrRefused)
 	ErrReasoning   = fmt.Errorf("%w: stale reasoning", ErrRefused)
 	ErrUnsigned    = fmt.Errorf("%w: a call with no signature", ErrReasoning)
+	ErrUnreasoned  = fmt.Errorf("%w: a message with no thought", ErrReasoning)
+	ErrOrder       = fmt.Errorf("%w: the order of the speakers", ErrRejected)
 	ErrNoReasoning = fmt.Errorf("%w: the model does not reason", ErrRefused)
 	ErrCallID      = fmt.Errorf("%w: the form of a call's id", ErrRefused)
 	ErrLimitName   = fmt.Errorf("%w: the name of the output limit", ErrRefused)
@@ -89,16 +91,26 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 	brief := []rune(strings.Join(strings.Fields(said), " "))
 	quote := cmp.Or(string(brief[:min(len(brief), 200)]), http.StatusText(status))
 	defer func() { refusal.Quotes = []string{quote} }()
+	limited := func() *Fault {
+		return c.Fault(ErrPassing, "%s is limiting requests (%s); wait a while, or raise the account's limits", c.URL, quote)
+	}
 	switch {
 	case status == http.StatusRequestEntityTooLarge || says("context_length_exceeded", "maximum context length", "exceeds the context",
 		"exceeds the available context", "prompt is too long", "context window", "greater than the context length",
 		"exceed context limit", "maximum prompt length", "exceeds the maximum number of tokens", "request too large for",
-		"maximum input length", "max_tokens_per_request", "requests can be in one batch"):
+		"maximum input length", "max_tokens_per_request", "requests can be in one batch",
+		"tokens when context", "cannot truncate prompt", "context size has been exceeded", "reached context length"):
 		return c.Fault(ErrContextFull, "the request is larger than the context of %s; give her a model with a larger context", c.Model)
+	case says("in_flight_budget"):
+		return limited()
 	case status == http.StatusPaymentRequired || says("insufficient_quota", "credit balance", "spend_limit", "spending limit",
-		"api usage limits", "any credits", "credits are depleted", "billing_hard_limit"):
+		"api usage limits", "any credits", "credits are depleted", "billing_hard_limit", "spending cap", "key limit exceeded", "budget limit exceeded"):
 		return c.Fault(ErrRefused, "the account at %s is out of credit (%s); add credit, or give her another model", c.URL, quote)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden || says("api_key_invalid", "incorrect api key"):
+	case says("free_tier") && says("limit: 0,") || says("have a free quota tier"):
+		return c.Fault(ErrRefused, "%s is not in the free tier at %s; turn on billing there, or give her another model", c.Model, c.URL)
+	case status == http.StatusForbidden && says("moderation", "flagged", "content_policy", "guardrail", "usage guidelines"):
+		return c.Declined(quote)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden && !says("model_not_found") || says("api_key_invalid", "incorrect api key"):
 		return c.Fault(ErrRefused, "%s refused the key (%s); give her a valid one", c.URL, quote)
 	case says("support image", "support vision", "support multimodal", "image input", "image_url is only supported", "not a multimodal model"):
 		return c.Blind()
@@ -114,13 +126,15 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		fault.RetryAfter = quotaPause
 		return fault
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
-		return c.Fault(ErrPassing, "%s is limiting requests (%s); wait a while, or raise the account's limits", c.URL, quote)
+		return limited()
 	case says("deploymentnotfound") || says("model") && (status == http.StatusNotFound || says("model_not_found", "does not exist", "not a valid model", "unknown model")):
 		return c.UnknownModel(nil)
 	case says("requires more system memory"):
 		return c.Fault(ErrRefused, "%s does not fit in memory (%s); choose a smaller model or context", c.Model, quote)
 	case says("tool call id") && says("length of 9", "length 9"):
 		return c.Fault(ErrCallID, "%s refused the ids of her earlier calls (%s); send her to sleep, which clears them", c.URL, quote)
+	case says("after role 'tool'", "roles must alternate"):
+		return c.Fault(ErrOrder, "%s refused the order of her messages (%s); send her to sleep, which clears them", c.URL, quote)
 	case status >= http.StatusInternalServerError || status == http.StatusOK:
 		return c.Fault(ErrPassing, "%s failed in the middle of a call (%s); wait a while, or look at that server's log", c.URL, quote)
 	case says("max_tokens") && says("max_completion_tokens"):
@@ -129,10 +143,12 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		return c.Fault(ErrNoReasoning, "%s has no reasoning to give (%s); check her model's settings", c.Model, quote)
 	case says("response_format", "json_schema", "text.format", "output_config", "output format", "json mode", "schema is too complex", "too many states"):
 		return c.Fault(ErrNoSchema, "%s cannot constrain its output (%s); choose a model that can", c.URL, quote)
-	case says("signature", "reasoning_details", "reasoning_content", "thinking`", "encrypted content", "encrypted_content", "'reasoning'"):
+	case says("signature", "reasoning_details", "reasoning_content", "thinking`", "encrypted content", "encrypted_content", "'reasoning'", "compaction blob"):
 		kind := ErrReasoning
 		if says("missing a thought_signature") {
 			kind = ErrUnsigned
+		} else if says("reasoning_content") && says("must be passed back", "is missing") {
+			kind = ErrUnreasoned
 		}
 		return c.Fault(kind, "%s refused her earlier reasoning (%s); send her to sleep, which clears it", c.URL, quote)
 	case says("unexpected endpoint"):

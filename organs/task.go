@@ -15,3 +15,6 @@ func (r *Request) Recording(listener Config) (Media, error) {
 	}
 	return Media{}, listener.Fault(ErrRejected, "%s listens to one recording at a time; give it one", listener.Model)
 }
+
+// Continues reports whether a later request may begin as this one does. Only then is a cache worth its price of writing.
+func (r *Request) Continues() bool { return len(r.Tools) > 0 || len(r.Messages) > 1 }

@@ -80,9 +80,9 @@ func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	defer response.Body.Close()
 	said, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // the status alone will do
-	words, wait := complaint(said)
-	fault := w.Refusal(response.StatusCode, words)
-	fault.RetryAfter = max(fault.RetryAfter, wait, retryAfter(response.Header.Get("Retry-After")))
+	read := complain(said)
+	fault := w.Refusal(response.StatusCode, read.said)
+	fault.RetryAfter = max(fault.RetryAfter, read.wait, retryAfter(response.Header.Get("Retry-After")))
 	return nil, fault
 }
 

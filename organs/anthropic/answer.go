@@ -20,7 +20,6 @@ type event struct {
 	Block   map[string]any `json:"content_block"`
 	Message struct{ Usage *usage }
 	Usage   *usage
-	Error   struct{ Type string }
 	Delta   struct {
 		Text, Thinking, Signature string
 		JSON                      string                       `json:"partial_json"`
@@ -76,10 +75,7 @@ func (a *answer) read(events ssestream.Decoder) error {
 		case "message_stop":
 			return nil
 		case "error":
-			if next.Error.Type == "invalid_request_error" {
-				return a.config.Refusal(http.StatusBadRequest, organs.Complaint(data))
-			}
-			return errors.New(organs.Complaint(data))
+			return a.config.Complaint(data, http.StatusOK)
 		}
 	}
 	return cmp.Or(events.Err(), errors.New("the answer broke off"))

@@ -61,16 +61,14 @@ func (c *Claude) params(request *organs.Request, known facts) sdk.MessageNewPara
 	}
 	messages := c.turns(request.Messages)
 	fields := map[string]any{"messages": messages}
-	// Writing to the cache costs extra, so a question in a context of its own is not marked.
-	continued := len(request.Tools) > 0 || len(request.Messages) > 1
 	if !blank(request.System) {
 		system := block{Type: "text", Text: request.System}
-		if continued {
+		if request.Continues() {
 			system.Cache = &mark{"ephemeral"}
 		}
 		fields["system"] = []block{system}
 	}
-	if continued && !request.SpeakOnly { // under another tool_choice, cached messages are not found
+	if request.Continues() && !request.SpeakOnly { // under another tool_choice, cached messages are not found
 		markEnds(messages)
 	}
 	if len(request.Tools) > 0 {

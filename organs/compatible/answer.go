@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type chunk struct {
 	Usage *struct {
 		Prompt     int `json:"prompt_tokens"`
 		Completion int `json:"completion_tokens"`
+		Total      int `json:"total_tokens"` // on xAI and Gemini, only this has thought in it
 		Details    struct {
 			Cached  int `json:"cached_tokens"`
 			Written int `json:"cache_write_tokens"`
@@ -31,13 +33,32 @@ type chunk struct {
 
 type delta struct {
 	message
-	Content   string `json:"content"`
+	Content   words  `json:"content"`
 	Reasoning string // vLLM's and OpenRouter's name for Thought
 	Refusal   string
 }
 
+// words is a string or, from Mistral's models that think, a list of parts.
+type words struct{ text, thought string }
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &w.text)
+	}
+	var parts []struct {
+		Text     string
+		Thinking words
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		w.text, w.thought = w.text+part.Text, w.thought+part.Thinking.text
+	}
+	return err
+}
+
 // answer joins the chunks of one completion.
 type answer struct {
+	config        organs.Config
 	hear          func(organs.Delta)
 	text, thought strings.Builder
 	calls         []*growingCall
@@ -63,7 +84,7 @@ func (a *answer) read(events ssestream.Decoder) error {
 			return errors.New("it sent something that is no part of a completion")
 		}
 		if next.Error != nil {
-			return errors.New(organs.Complaint(data))
+			return a.config.Complaint(data, http.StatusOK)
 		}
 		a.add(next)
 	}
@@ -74,8 +95,8 @@ func (a *answer) read(events ssestream.Decoder) error {
 }
 
 func (a *answer) add(next chunk) {
-	if next.Usage != nil {
-		a.usage = organs.Usage{Input: next.Usage.Prompt, Output: next.Usage.Completion, Cached: next.Usage.Details.Cached, Written: next.Usage.Details.Written}
+	if spent := next.Usage; spent != nil {
+		a.usage = organs.Usage{Input: spent.Prompt, Output: max(spent.Completion, spent.Total-spent.Prompt), Cached: spent.Details.Cached, Written: spent.Details.Written}
 	}
 	if len(next.Choices) == 0 {
 		return
@@ -84,10 +105,10 @@ func (a *answer) add(next chunk) {
 	a.finish = cmp.Or(next.Choices[0].FinishReason, a.finish)
 	a.details = append(a.details, part.Details...)
 	a.thought.WriteString(part.Thought)
-	if thought := cmp.Or(part.Thought, part.Reasoning); thought != "" {
+	if thought := cmp.Or(part.Thought, part.Reasoning, part.Content.thought); thought != "" {
 		a.hear(organs.Delta{Text: thought, Thinking: true})
 	}
-	if text := part.Content + part.Refusal; text != "" {
+	if text := part.Content.text + part.Refusal; text != "" {
 		a.text.WriteString(text)
 		a.hear(organs.Delta{Text: text})
 	}
@@ -117,19 +138,22 @@ func (a *answer) callOf(piece toolCall) *growingCall {
 	return a.calls[len(a.calls)-1]
 }
 
-func (a *answer) reply(maker organs.Config) (organs.Reply, error) {
-	if a.finish == "content_filter" {
-		return organs.Reply{Usage: a.usage}, maker.Declined("its content filter stopped the answer")
+func (a *answer) reply() (organs.Reply, error) {
+	switch a.finish {
+	case "content_filter":
+		return organs.Reply{Usage: a.usage}, a.config.Declined("its content filter stopped the answer")
+	case "error", "insufficient_system_resource":
+		return organs.Reply{Usage: a.usage}, a.config.Refusal(http.StatusOK, "its answer ended with "+a.finish)
 	}
-	reply := organs.Reply{Text: a.text.String(), Cut: a.finish == "length", Usage: a.usage}
-	kept, signed := reasoning{Details: a.details}, len(a.details) > 0
+	reply := organs.Reply{Text: a.text.String(), Cut: a.finish == "length" || a.finish == "model_length", Usage: a.usage}
+	kept, signed := reasoning{Details: joined(a.details)}, len(a.details) > 0
 	for _, call := range a.calls {
 		reply.Calls = append(reply.Calls, organs.Call{ID: call.ID, Name: call.Function.Name, Args: json.RawMessage(call.arguments.String())})
 		kept.Thought, kept.Extras = a.thought.String(), append(kept.Extras, call.Extra)
 		signed = signed || call.Extra != nil || kept.Thought != ""
 	}
 	if signed {
-		reply.Reasoning = organs.Seal(maker, kept)
+		reply.Reasoning = organs.Seal(a.config, kept)
 	}
 	return reply, nil
 }

@@ -122,7 +122,7 @@ func (s *Server) complete(ctx context.Context, params openai.ChatCompletionNewPa
 	if err := opened.Err(); err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}
-	answer := answer{hear: hear}
+	answer := answer{config: s.config, hear: hear}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
 		return s.unstreamed(ctx, response.Body, &answer)
 	}
@@ -130,7 +130,7 @@ func (s *Server) complete(ctx context.Context, params openai.ChatCompletionNewPa
 	if err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}
-	return answer.reply(s.config)
+	return answer.reply()
 }
 
 // unstreamed reads a server that answered all at once, or with an error under status 200.
@@ -141,9 +141,9 @@ func (s *Server) unstreamed(ctx context.Context, body io.Reader, answer *answer)
 	}
 	var whole chunk
 	if json.Unmarshal(data, &whole) != nil || len(whole.Choices) == 0 {
-		return organs.Reply{}, s.config.Refusal(http.StatusBadRequest, organs.Complaint(data))
+		return organs.Reply{}, s.config.Complaint(data, http.StatusBadRequest)
 	}
 	whole.Choices[0].Delta = whole.Choices[0].Message
 	answer.add(whole)
-	return answer.reply(s.config)
+	return answer.reply()
 }

@@ -28,7 +28,7 @@ func (s *Server) Post(ctx context.Context, route string, params any, options ...
 	}
 	var failed struct{ Error any }
 	if bytes.HasPrefix(body, []byte("{")) && json.Unmarshal(body, &failed) == nil && failed.Error != nil {
-		return nil, s.config.Refusal(http.StatusBadRequest, organs.Complaint(body))
+		return nil, s.config.Complaint(body, http.StatusBadRequest)
 	}
 	return body, nil
 }

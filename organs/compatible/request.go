@@ -1,9 +1,11 @@
 package compatible
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
+	"slices"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/shared"
@@ -43,31 +45,6 @@ type (
 	}
 )
 
-// habits is what a server has been found to insist on.
-type habits struct {
-	shortIDs bool // Mistral's models take call ids of nine letters only
-	marks    bool // Gemini wants a signature, or the mark that there is none, on each step's first call
-	newLimit bool // OpenAI's reasoning models refuse max_tokens, which is all that many others know
-}
-
-// after returns the habits that would get round a refusal.
-func (h habits) after(err error) habits {
-	return habits{
-		shortIDs: h.shortIDs || errors.Is(err, organs.ErrCallID),
-		marks:    h.marks || errors.Is(err, organs.ErrUnsigned),
-		newLimit: h.newLimit || errors.Is(err, organs.ErrLimitName),
-	}
-}
-
-// id keeps a server's own odd ids, which its model may need, and shortens those that it would refuse.
-func (h habits) id(id string) string {
-	const longest = 40
-	if len(id) > longest || h.shortIDs && id != "" {
-		return organs.ShortID(id)
-	}
-	return id
-}
-
 // arguments is JSON inside a string, though some servers send it bare.
 type arguments string
 
@@ -101,7 +78,11 @@ func (s *Server) params(request *organs.Request, known habits) openai.ChatComple
 			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Schema: request.Schema},
 		}
 	}
-	fields := map[string]any{"messages": s.messages(request, known)}
+	messages := s.messages(request, known)
+	if request.Continues() && strings.Contains(s.config.Model, "anthropic/") {
+		mark(messages)
+	}
+	fields := map[string]any{"messages": messages}
 	if len(request.Tools) > 0 {
 		tools := make([]tool, len(request.Tools))
 		for i, each := range request.Tools {
@@ -121,6 +102,12 @@ func (s *Server) messages(request *organs.Request, known habits) []message {
 	for _, m := range request.Messages {
 		kept := organs.Unseal[reasoning](s.config, m.Reasoning)
 		next := message{Role: string(m.Role), Content: content(m), ToolCallID: known.id(m.Answers.ID), Thought: kept.Thought, Details: kept.Details}
+		if known.thoughts && m.Role == organs.Assistant {
+			next.Thought = cmp.Or(next.Thought, " ")
+		}
+		if known.bridges && m.Role == organs.User && messages[len(messages)-1].Role == string(organs.Result) {
+			messages = append(messages, message{Role: string(organs.Assistant), Content: "(nothing)"})
+		}
 		for i, call := range m.Calls {
 			sent := toolCall{ID: known.id(call.ID), Type: "function"}
 			sent.Function.Name, sent.Function.Arguments = call.Name, arguments(call.Args)
@@ -134,6 +121,19 @@ func (s *Server) messages(request *organs.Request, known habits) []message {
 		messages = append(messages, next)
 	}
 	return messages
+}
+
+// mark has a gateway cache the prompt, and the messages up to where this request and the two before
+// it ended. Of Claude's input, it caches nothing unasked.
+func mark(messages []message) {
+	left := 3
+	for i, m := range slices.Backward(messages) {
+		ends := i == len(messages)-1 || messages[i+1].Role == string(organs.Assistant)
+		if text, _ := m.Content.(string); strings.TrimSpace(text) != "" && (i == 0 || ends && left > 0) {
+			messages[i].Content = []map[string]any{{"type": "text", "text": text, "cache_control": map[string]string{"type": "ephemeral"}}}
+			left--
+		}
+	}
 }
 
 func content(m organs.Message) any {

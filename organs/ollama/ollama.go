@@ -134,7 +134,7 @@ func (o *Ollama) Ask(ctx context.Context, request organs.Request, hear func(orga
 		}
 		if done = part.Done; done {
 			reply.Cut = part.DoneReason == "length"
-			reply.Usage = organs.Usage{Input: part.PromptEvalCount, Output: part.EvalCount}
+			reply.Usage = organs.Usage{Input: part.PromptEvalCount, Output: part.EvalCount, Cached: *cmp.Or(part.PromptEvalCachedCount, new(0))}
 		}
 		return nil
 	})

@@ -37,7 +37,9 @@ type chatRequest struct {
 		Role    string
 		Content json.RawMessage
 		Images  [][]byte
-		CallID  string `json:"tool_call_id"`
+		CallID  string                             `json:"tool_call_id"`
+		Thought string                             `json:"reasoning_content"`
+		Details []struct{ Text, Signature string } `json:"reasoning_details"`
 		Calls   []struct {
 			ID       string
 			Function struct {
@@ -91,6 +93,15 @@ func (m *Model) hearChat(request *chatRequest, heard *Heard, native bool) (err e
 			heard.System = message.Text
 			continue
 		}
+		switch {
+		case m.Habit == Mistral && each.Role == "user" && i > 0 && request.Messages[i-1].Role == "tool":
+			return refusal("Unexpected role 'user' after role 'tool'")
+		case m.Habit == DeepSeek && each.Role == "assistant" && each.Thought == "":
+			return refusal("The `reasoning_content` in the thinking mode must be passed back to the API.")
+		}
+		for _, detail := range each.Details {
+			err = errors.Join(err, m.verify(OpenRouter, detail.Signature, detail.Text, "Invalid `signature` in `thinking` block"))
+		}
 		message.Role, message.Answers.ID = organs.Role(each.Role), each.CallID
 		for _, picture := range each.Images {
 			message.Media = append(message.Media, organs.Media{Type: http.DetectContentType(picture), Data: picture})
@@ -120,7 +131,7 @@ func (m *Model) checkCall(id, signature string, first bool) error {
 	switch {
 	case len(id) > 40:
 		return errors.New("invalid 'tool_calls[0].id': string too long")
-	case m.Habit == ShortIDs && !nineLetters.MatchString(id):
+	case m.Habit == Mistral && !nineLetters.MatchString(id):
 		return refusal("Tool call id was " + id + " but must be a-z, A-Z, 0-9, with a length of 9.")
 	case signature != "" && signature != organs.SkipSignature && signature != m.signed[id]:
 		return errors.New("corrupted thought signature")
@@ -137,7 +148,7 @@ func (m *Model) chat(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	out := chatStream{w, service(r) == ollama}
+	out := chatStream{m, w, service(r) == ollama}
 	if answer, ok := m.decide(w, r, &heard, m.hearChat(&request, &heard, out.ollama)); ok {
 		if out.begin(answer); goesOn(w, r, answer) {
 			out.end(answer, len(heard.Body)/4)
@@ -146,6 +157,7 @@ func (m *Model) chat(w http.ResponseWriter, r *http.Request) {
 }
 
 type chatStream struct {
+	*Model
 	w      http.ResponseWriter
 	ollama bool
 }
@@ -173,7 +185,17 @@ func (s chatStream) begin(answer Answer) {
 		kind, thinking = "application/x-ndjson", "thinking"
 	}
 	s.w.Header().Set("Content-Type", kind)
-	if answer.Thinking != "" {
+	switch {
+	case answer.Thinking == "":
+	case s.Habit == Mistral:
+		s.delta(object{"content": []object{{"type": "thinking", "thinking": []object{{"type": "text", "text": answer.Thinking}}}}})
+	case s.Habit == OpenRouter:
+		head, rest := halves(answer.Thinking)
+		for _, piece := range []object{{"text": head}, {"text": rest}, {"signature": s.sign(OpenRouter, "", answer.Thinking)}} {
+			piece["type"], piece["index"] = "reasoning.text", 0
+			s.delta(object{"reasoning": piece["text"], "reasoning_details": []object{piece}})
+		}
+	default:
 		s.delta(object{thinking: answer.Thinking})
 	}
 	for _, chunk := range answer.Chunks {
@@ -200,14 +222,15 @@ func (s chatStream) end(answer Answer, input int) {
 		reason = "length"
 	}
 	if s.ollama {
-		s.line(object{"model": Name, "message": object{"role": "assistant"}, "done": true, "done_reason": reason, "prompt_eval_count": input, "eval_count": answer.output()})
+		s.line(object{"model": Name, "message": object{"role": "assistant"}, "done": true, "done_reason": reason,
+			"prompt_eval_count": input, "prompt_eval_cached_count": answer.Cached, "eval_count": answer.output()})
 		return
 	}
 	if answer.Declined {
 		reason = "content_filter"
 	}
 	s.line(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": reason}}})
-	s.line(object{"choices": []object{}, "usage": object{"prompt_tokens": input, "completion_tokens": answer.output(),
+	s.line(object{"choices": []object{}, "usage": object{"prompt_tokens": input, "completion_tokens": s.stated(answer), "total_tokens": input + answer.output(),
 		"prompt_tokens_details": object{"cached_tokens": answer.Cached, "cache_write_tokens": answer.Written}}})
 	_, _ = fmt.Fprint(s.w, "data: [DONE]\n\n")
 }

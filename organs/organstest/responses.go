@@ -130,7 +130,7 @@ func (m *Model) respond(w http.ResponseWriter, r *http.Request) {
 		output = append(output, object{"type": "function_call", "id": fmt.Sprint("fc_", i, id), "call_id": call.ID, "name": call.Name, "arguments": string(call.Args)})
 	}
 	response := object{"status": "completed", "output": output, "usage": object{
-		"input_tokens": len(heard.Body) / 4, "output_tokens": answer.output(),
+		"input_tokens": len(heard.Body) / 4, "output_tokens": m.stated(answer), "total_tokens": len(heard.Body)/4 + answer.output(),
 		"input_tokens_details": object{"cached_tokens": answer.Cached, "cache_write_tokens": answer.Written},
 	}}
 	if answer.Cut {

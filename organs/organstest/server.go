@@ -18,7 +18,10 @@ import (
 
 // Habits that only some of the real servers have.
 const (
-	ShortIDs    = "Mistral: ids of nine letters"
+	Mistral     = "Mistral: ids of nine letters, no words right after a result, and thought among the parts of the content"
+	DeepSeek    = "DeepSeek: a thought on each of her messages"
+	OpenRouter  = "OpenRouter: signed thought that comes in pieces and goes back whole"
+	XAI         = "xAI: thought counts in the total, and not in the output"
 	Signatures  = "Gemini on its OpenAI-style route: a signature on each step's first call"
 	NewerOpenAI = "OpenAI's newer models: no max_tokens, and no response_format for a picture"
 	Thoughtless = "OpenAI's other models: no encrypted reasoning"
@@ -229,6 +232,14 @@ func emit(w http.ResponseWriter, event object) {
 }
 
 func (a Answer) output() int { return 7 + a.Thought }
+
+// stated is the output that a server reports beside its total.
+func (m *Model) stated(answer Answer) int {
+	if m.Habit == XAI {
+		answer.Thought = 0
+	}
+	return answer.output()
+}
 
 func (a Answer) thinks() bool { return a.Thinking != "" || a.Signature != "" }
 

@@ -53,6 +53,9 @@ func TestRefusedReasoningIsDroppedAndAMendedReplyIsRebuilt(t *testing.T) {
 		_, _, _, err = s.ask(answered(hello(), reply))
 		s.want(name+": void signatures", []any{err, s.replayed(2), s.model.Stale()}, []any{nil, false, 1})
 	}
+	s := fake(t, "xai")
+	reply, _, _, err := s.ask(hello(), model.Answer{Status: 400, Error: "Could not decode the compaction blob."})
+	s.want("in xAI's words", []any{reply.Afresh, err}, []any{true, nil})
 }
 
 func TestCutAndDeclinedReplies(t *testing.T) {
@@ -85,8 +88,11 @@ func TestThoughtDoesNotTakeTheLimitOfWords(t *testing.T) {
 }
 
 func TestCachedTokensAreCountedWithinInput(t *testing.T) {
-	for name, written := range map[string]int{"openai": 5, "xai": 5, "azure": 5, "openai-compatible": 5, "gemini": 0} {
+	for name, written := range map[string]int{"openai": 5, "xai": 5, "azure": 5, "openai-compatible": 5, "gemini": 0, "ollama": 0} {
 		s := fake(t, name)
+		if name == "xai" || name == "openai-compatible" {
+			s.model.Habit = model.XAI
+		}
 		reply, _, _, _ := s.ask(hello(), model.Answer{Text: "Hi.", Cached: 20, Written: 5, Thought: 3})
 		s.want(name, reply.Usage, organs.Usage{Input: len(s.model.Heard()[0].Body) / 4, Output: 10, Cached: 20, Written: written})
 	}
@@ -120,13 +126,14 @@ func TestTheWindowIsTheProvidersOwn(t *testing.T) {
 
 func TestAServersHabitIsLearnedOnce(t *testing.T) {
 	for habit, provider := range map[string]string{
-		model.ShortIDs: "openai-compatible", model.Signatures: "openai-compatible", model.NewerOpenAI: olderAzure, model.Thoughtless: "openai",
+		model.Mistral: "openai-compatible", model.DeepSeek: "openai-compatible", model.Signatures: "openai-compatible",
+		model.NewerOpenAI: olderAzure, model.Thoughtless: "openai",
 	} {
 		s := fake(t, provider)
 		s.model.Habit = habit
 		organ, _ := providers.Open(s.config)
 		request := answered(wish(), organs.Reply{Calls: []organs.Call{{ID: "toolu_01A09q90qw90", Name: "shell", Args: []byte("{}")}}})
-		request.MaxTokens = 100
+		request.Messages, request.MaxTokens = append(request.Messages, organs.Message{Role: organs.User, Text: "Stop"}), 100
 		for range 2 {
 			_, err := organ.Ask(t.Context(), request, organs.Unheard)
 			s.want(habit, []any{err, s.model.Stale() <= 1}, []any{nil, true})
@@ -162,6 +169,17 @@ func TestEachServicesOwnFaults(t *testing.T) {
 		{"xai", 400, `{"code":"Client specified an invalid argument","error":"Incorrect API key provided: xa***yz."}`, organs.ErrRefused, "refused the key", 0},
 		{"xai", 403, `{"error":"Your newly created team doesn't have any credits yet."}`, organs.ErrRefused, "add credit", 0},
 		{"xai", 400, `{"error":"This model's maximum prompt length is 131072 but the request contains 140000 tokens."}`, organs.ErrContextFull, "larger", 0},
+		{"gemini", 429, strings.Replace(quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "details.", "details. free_tier_requests, limit: 0, model: m", 1),
+			organs.ErrRefused, "billing", 34500 * time.Millisecond},
+		{"gemini", 429, "Your project has exceeded its monthly spending cap.", organs.ErrRefused, "add credit", 0},
+		{"openai", 403, `{"error":{"code":"model_not_found","message":"Project p does not have access to model m"}}`, organs.ErrUnknownModel, "no model", 0},
+		{"openai-compatible", 403, `{"error":{"code":403,"message":"m requires moderation. Your input was flagged for violence"}}`, organs.ErrRejected, "other words", 0},
+		{"openai-compatible", 403, `{"error":{"code":403,"message":"Key limit exceeded."}}`, organs.ErrRefused, "add credit", 0},
+		{"openai-compatible", 402, `{"error":{"message":"Not now.","metadata":{"reason":"in_flight_budget_exhausted"}}}`, organs.ErrPassing, "limiting", 0},
+		{"openai-compatible", 400, `{"error":{"message":"Provider returned error","metadata":{"raw":"{\"error\":{\"message\":\"prompt is too long\"}}"}}}`,
+			organs.ErrContextFull, "larger", 0},
+		{"openai-compatible", 400, "Trying to keep the first 15857 tokens when context the overflows.", organs.ErrContextFull, "larger", 0},
+		{"openai-compatible", 400, "Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)", organs.ErrContextFull, "larger", 0},
 		{"azure", 400, `{"error":{"code":"content_filter","message":"The response was filtered."}}`, organs.ErrRejected, "filtered", 0},
 	} {
 		request := hello()
@@ -183,6 +201,10 @@ func TestFaultsWithinAStream(t *testing.T) {
 		{"openai", `{"type":"error","code":"server_error","message":"Sorry."}`, organs.ErrPassing},
 		{"openai", `{"type":"response.failed","response":{"error":{"code":"context_length_exceeded","message":"Too long."}}}`, organs.ErrContextFull},
 		{"openai", `{"type":"response.failed","response":{"error":{"code":"invalid_prompt","message":"Flagged."}}}`, organs.ErrRejected},
+		{"openai-compatible", `{"error":{"code":400,"message":"Not so."},"choices":[{"finish_reason":"error"}]}`, organs.ErrRejected},
+		{"openai-compatible", `{"error":{"code":502,"message":"Provider disconnected"}}`, organs.ErrPassing},
+		{"openai-compatible", `{"error":{"message":"Context size has been exceeded."}}`, organs.ErrContextFull},
+		{"openai-compatible", `{"choices":[{"delta":{"content":"Half a"},"finish_reason":"error"}]}`, organs.ErrPassing},
 		{"gemini", `{"error":{"code":503,"message":"The model is overloaded."}}`, organs.ErrPassing},
 		{"gemini", `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}]}`, organs.ErrPassing},
 		{"gemini", `{"candidates":[{"finishReason":"RECITATION"}]}`, organs.ErrRejected},

@@ -15,6 +15,7 @@ import (
 
 	"eternego/organs"
 	"eternego/organs/aloud"
+	"eternego/organs/compatible"
 	"eternego/organs/ollama"
 )
 
@@ -57,7 +58,9 @@ func Test(ctx context.Context, config organs.Config) (tested organs.Config, warn
 		return config, "", err
 	}
 	if base := perhapsOllama(config); base != nil && config.Window == 0 {
-		config.Window = ollama.Loaded(ctx, config, base)
+		asking, cancel := context.WithTimeout(ctx, listPatience)
+		defer cancel()
+		config.Window = cmp.Or(ollama.Loaded(asking, config, base), compatible.Loaded(asking, config, base))
 	}
 	called := len(reply.Calls) > 0
 	small = small && (config.Provider == "ollama" || config.Provider == "openai-compatible") // on its other APIs, llama.cpp holds to no schema

@@ -18,23 +18,19 @@ type event struct {
 	Delta    any // text, in the events that matter here
 	Item     json.RawMessage
 	Response response
-	Error    failure
-	failure
-}
-
-type failure struct {
-	Code    any
-	Message string
+	Error    any
+	Message  any
 }
 
 type response struct {
 	Output     []json.RawMessage
 	Status     string
-	Error      failure
+	Error      any
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
 	Usage      struct {
 		Input   int `json:"input_tokens"`
 		Output  int `json:"output_tokens"`
+		Total   int `json:"total_tokens"` // only this has xAI's thought in it
 		Details struct {
 			Cached  int `json:"cached_tokens"`
 			Written int `json:"cache_write_tokens"`
@@ -55,14 +51,19 @@ type answer struct {
 func (a *answer) read(events ssestream.Decoder) error {
 	for events.Next() {
 		var next event
-		if data := events.Event().Data; len(data) > 1 && json.Unmarshal(data, &next) != nil {
+		data := events.Event().Data
+		if len(data) > 1 && json.Unmarshal(data, &next) != nil {
 			return errors.New("it sent something that is no part of a response")
 		}
 		piece, _ := next.Delta.(string)
 		switch cmp.Or(next.Type, events.Event().Type) {
 		case "response.output_text.delta", "response.refusal.delta":
-			a.text.WriteString(piece)
-			a.hear(organs.Delta{Text: piece})
+			a.say(piece)
+		case "response.output_item.added":
+			var item struct{ Type string }
+			if json.Unmarshal(next.Item, &item) == nil && item.Type == "message" && a.text.Len() > 0 { // an answer after a commentary
+				a.say("\n\n")
+			}
 		case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
 			a.hear(organs.Delta{Text: piece, Thinking: true})
 		case "response.output_item.done":
@@ -71,33 +72,22 @@ func (a *answer) read(events ssestream.Decoder) error {
 			a.whole = next.Response
 			return nil
 		case "response.failed", "error", "":
-			if failed := cmp.Or(next.Response.Error.said(), next.Error.said(), next.said()); failed != "" {
-				return a.fault(failed)
+			if next.Response.Error != nil || next.Error != nil || next.Message != nil {
+				return a.config.Complaint(data, http.StatusOK)
 			}
 		}
 	}
 	return cmp.Or(events.Err(), errors.New("the answer broke off"))
 }
 
-func (f failure) said() string {
-	if code, ok := f.Code.(string); ok {
-		return f.Message + ", " + code
-	}
-	return f.Message
-}
-
-// fault gives a failure within the stream the status that it would have had before it.
-func (a *answer) fault(said string) error {
-	code := said[strings.LastIndexByte(said, ' ')+1:]
-	if strings.HasPrefix(code, "invalid_") || strings.HasSuffix(code, "_policy") || strings.HasSuffix(code, "_policy_violation") || code == "content_filter" {
-		return a.config.Refusal(http.StatusBadRequest, said)
-	}
-	return a.config.Refusal(http.StatusOK, said)
+func (a *answer) say(words string) {
+	a.text.WriteString(words)
+	a.hear(organs.Delta{Text: words})
 }
 
 func (a *answer) reply() (organs.Reply, error) {
 	spent := a.whole.Usage
-	reply := organs.Reply{Usage: organs.Usage{Input: spent.Input, Output: spent.Output, Cached: spent.Details.Cached, Written: spent.Details.Written}}
+	reply := organs.Reply{Usage: organs.Usage{Input: spent.Input, Output: max(spent.Output, spent.Total-spent.Input), Cached: spent.Details.Cached, Written: spent.Details.Written}}
 	if a.whole.Incomplete.Reason == "content_filter" {
 		return reply, a.config.Declined("its content filter stopped the answer")
 	}
