@@ -64,7 +64,7 @@ type Incoming struct {
 	Pressed    string // the Value of a Button
 	On         string // the id of that button's message
 
-	// Later is for a service on which Missed tells nothing. It passes on what waits behind this message, and confirms none of it.
+	// Later, if set, passes on what waits behind this message, and confirms none of it.
 	Later func(context.Context, func(Incoming) error) error
 }
 

@@ -193,11 +193,11 @@ func (s *session) hear(ctx context.Context, in Incoming) error {
 // heedStop looks for a Stop among what waits behind a message whose files are slow to come, until it is ended.
 // That stops her work at once, and still takes its turn afterwards, so the order of what was said holds.
 func (s *session) heedStop(ctx context.Context, slow Incoming) (end func()) {
-	later := slow.Later
-	if later == nil {
-		later = func(ctx context.Context, see func(Incoming) error) error {
-			return s.Missed(ctx, slow.Chat, slow.ID, see)
+	later := func(ctx context.Context, see func(Incoming) error) (err error) {
+		if slow.Later != nil {
+			err = slow.Later(ctx, see)
 		}
+		return errors.Join(err, s.Missed(ctx, slow.Chat, slow.ID, see)) // the connection may have ended meanwhile
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var looking sync.WaitGroup

@@ -27,6 +27,7 @@ func (s *SlackService) socket(w http.ResponseWriter, r *http.Request) {
 			socket.end(websocket.ClosePolicyViolation)
 		}
 		socket.push(slackAnswer{"type": "hello", "num_connections": len(s.sockets), "connection_info": slackAnswer{"app_id": "A0HER"}})
+		s.pending = slices.DeleteFunc(s.pending, func(envelope map[string]any) bool { return envelope["type"] != "events_api" })
 		for _, envelope := range s.pending {
 			envelope["retry_attempt"], envelope["retry_reason"] = 1, "timeout"
 			socket.push(envelope)
@@ -45,9 +46,7 @@ func (s *SlackService) socket(w http.ResponseWriter, r *http.Request) {
 // deliver sends an envelope down one socket of those that are open. Only events are ever tried again.
 func (s *SlackService) deliver(envelope slackAnswer) slackAnswer {
 	envelope["envelope_id"] = "envelope-" + s.stamp()
-	if envelope["type"] == "events_api" {
-		s.pending = append(s.pending, envelope)
-	}
+	s.pending = append(s.pending, envelope)
 	if len(s.sockets) > 0 {
 		s.sockets[len(s.sockets)-1].push(envelope)
 	}
@@ -140,7 +139,7 @@ func (s *SlackService) Disconnect(reason string) {
 // Expire gives up on the events that were not acknowledged, as Slack does after five minutes.
 func (s *SlackService) Expire() { s.locked(func() { s.pending = nil }) }
 
-// Unacknowledged returns how many events would be tried again.
+// Unacknowledged returns how many envelopes have had no answer.
 func (s *SlackService) Unacknowledged() (n int) {
 	s.locked(func() { n = len(s.pending) })
 	return n

@@ -72,13 +72,26 @@ func (a *adapter) Receive(ctx context.Context, take func(channels.Incoming) erro
 		if err != nil {
 			return err
 		}
-		// Reading goes on while take is at work, so that heartbeats and interactions are answered in time.
-		frames := make(chan frame, 64)
+		frames := link.NewLine[frame]()
+		later := func(_ context.Context, see func(channels.Incoming) error) (err error) {
+			for _, f := range frames.Waiting() {
+				if in, ok := a.said(f); ok && err == nil {
+					err = see(in)
+				}
+			}
+			return err
+		}
 		var ended error
-		workers.Go(func() { defer close(frames); ended = c.read(ctx, frames) })
+		workers.Go(func() { defer frames.Close(); ended = c.read(ctx, frames) })
 		workers.Go(func() { end(c.beat(ctx, pace)) })
-		for f := range frames {
-			if err := a.handle(f, take); err != nil {
+		for f := range frames.All() {
+			if in, ok := a.said(f); ok {
+				in.Later = later
+				if err := take(in); err != nil {
+					return err
+				}
+			}
+			if err := a.received(f); err != nil {
 				return err
 			}
 			alive()
@@ -119,14 +132,20 @@ func (a *adapter) dial(ctx context.Context) (*websocket.Conn, error) {
 	return dial(gateway.URL)
 }
 
-// handle passes on an event, and only then counts it as received.
-func (a *adapter) handle(f frame, take func(channels.Incoming) error) (err error) {
-	if f.Op != opDispatch {
-		return nil
+// said returns what someone wrote, pressed or chose, if f tells of that.
+func (a *adapter) said(f frame) (channels.Incoming, bool) {
+	var m message
+	if f.T == "MESSAGE_CREATE" && json.Unmarshal(f.D, &m) == nil {
+		return a.incoming(m), m.written() && m.Author.ID != a.current().bot
 	}
+	i, ok := f.interaction()
+	return i.incoming(), ok
+}
+
+// received moves the session past an event, which is then not delivered again.
+func (a *adapter) received(f frame) error {
 	s := a.current()
-	switch f.T {
-	case "READY":
+	if f.T == "READY" {
 		var ready struct {
 			ID   string `json:"session_id"`
 			URL  string `json:"resume_gateway_url"`
@@ -136,21 +155,10 @@ func (a *adapter) handle(f frame, take func(channels.Incoming) error) (err error
 			return stranger()
 		}
 		s = session{id: ready.ID, url: ready.URL, bot: ready.User.ID}
-	case "MESSAGE_CREATE":
-		var m message
-		if json.Unmarshal(f.D, &m) == nil && m.written() && m.Author.ID != s.bot {
-			err = take(a.incoming(m))
-		}
-	default:
-		if i, ok := f.interaction(); ok {
-			err = take(i.incoming())
-		}
 	}
-	if err == nil {
-		s.seq = max(s.seq, f.S)
-		a.keep(s)
-	}
-	return err
+	s.seq = max(s.seq, f.S)
+	a.keep(s)
+	return nil
 }
 
 func (f frame) interaction() (i interaction, ok bool) {
@@ -260,7 +268,7 @@ func (c *connection) heartbeat() {
 	c.write(opHeartbeat, seq)
 }
 
-func (c *connection) read(ctx context.Context, frames chan<- frame) error {
+func (c *connection) read(ctx context.Context, frames *link.Line[frame]) error {
 	for {
 		var f frame
 		if err := c.socket.ReadJSON(&f); err != nil {
@@ -278,17 +286,15 @@ func (c *connection) read(ctx context.Context, frames chan<- frame) error {
 			return errSessionOver
 		case opAck:
 			c.unacked.Store(false)
-			if len(frames) == 0 && c.current().id != "" {
-				frames <- f
+			if len(frames.Waiting()) == 0 && c.current().id != "" {
+				_ = frames.Put(ctx, f) // there is room
 			}
 		case opDispatch:
 			if i, ok := f.interaction(); ok {
 				c.answer(ctx, i)
 			}
-			select {
-			case frames <- f:
-			case <-ctx.Done():
-				return ctx.Err()
+			if err := frames.Put(ctx, f); err != nil {
+				return err
 			}
 		}
 	}

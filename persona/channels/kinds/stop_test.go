@@ -10,7 +10,9 @@ import (
 	"eternego/persona"
 	"eternego/persona/channels"
 	fake "eternego/persona/channels/channelstest"
+	"eternego/persona/channels/discord"
 	"eternego/persona/channels/kinds"
+	"eternego/persona/channels/slack"
 )
 
 // slowFiles is an adapter on which a file comes only when its test lets it.
@@ -34,23 +36,29 @@ func (s slowFiles) Receive(ctx context.Context, take func(channels.Incoming) err
 	}, alive)
 }
 
+// stopBehindAFile has stop end her work while a file is being fetched, and returns what lets that come.
+func stopBehindAFile(t *testing.T, kind channels.Kind, stop func(fake.Service)) (c *chat, let chan struct{}) {
+	let, open := make(chan struct{}), kind.Open
+	kind.Open = func(account channels.Account) (channels.Adapter, error) {
+		adapter, err := open(account)
+		return slowFiles{adapter, let}, err
+	}
+	c = openChat(t, kind.Name, func(o *persona.Options) { o.Channels.Kinds = []channels.Kind{kind} })
+	c.pair()
+	c.Model.Follow(model.InOrder(model.Answer{Hang: true}, model.Say("I have stopped.")))
+	c.write("work for ever")
+	c.until("she is at work", func() bool { return len(c.Model.Heard()) > 0 })
+	c.Service.Say(fake.Said{Account: owner, Text: "and this", File: &fake.File{Name: "a.txt", Type: "text/plain", Data: []byte("words")}})
+	stop(c.Service)
+	c.until("she has stopped", func() bool { return slices.Contains(c.Said(), "I have stopped.") })
+	return c, let
+}
+
 func TestStopDoesNotWaitBehindAFile(t *testing.T) {
 	for _, kind := range kinds.All() {
 		t.Run(kind.Name, func(t *testing.T) {
 			t.Parallel()
-			let, open := make(chan struct{}), kind.Open
-			kind.Open = func(account channels.Account) (channels.Adapter, error) {
-				adapter, err := open(account)
-				return slowFiles{adapter, let}, err
-			}
-			c := openChat(t, kind.Name, func(o *persona.Options) { o.Channels.Kinds = []channels.Kind{kind} })
-			c.pair()
-			c.Model.Follow(model.InOrder(model.Answer{Hang: true}, model.Say("I have stopped.")))
-			c.write("work for ever")
-			c.until("she is at work", func() bool { return len(c.Model.Heard()) > 0 })
-			c.Service.Say(fake.Said{Account: owner, Text: "and this", File: &fake.File{Name: "a.txt", Type: "text/plain", Data: []byte("words")}})
-			c.write("Stop")
-			c.until("she has stopped", func() bool { return slices.Contains(c.Said(), "I have stopped.") })
+			c, let := stopBehindAFile(t, kind, func(service fake.Service) { service.Say(fake.Said{Account: owner, Text: "Stop"}) })
 			close(let)
 			c.until("all is heard", func() bool { return len(c.heard()) == 4 })
 			if heard := c.heard(); heard[2].Text != "and this" || len(heard[2].Files) != 1 || heard[3].Text != "Stop" {
@@ -58,4 +66,16 @@ func TestStopDoesNotWaitBehindAFile(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestStopFromAMenuDoesNotWaitBehindAFile(t *testing.T) {
+	t.Run("discord", func(t *testing.T) {
+		t.Parallel()
+		stopBehindAFile(t, discord.Kind(), func(service fake.Service) { service.(*fake.DiscordService).Choose(owner, "/stop") })
+	})
+	t.Run("slack", func(t *testing.T) {
+		t.Parallel()
+		c, _ := stopBehindAFile(t, slack.Kind(), func(service fake.Service) { service.(*fake.SlackService).Command(owner, "stop") })
+		c.until("only the file is unacknowledged", func() bool { return c.Service.(*fake.SlackService).Unacknowledged() == 1 })
+	})
 }

@@ -1,4 +1,4 @@
-// Package link is the connections that the Discord and Slack adapters both need.
+// Package link is the connections that the adapters of the chat services need.
 package link
 
 import (

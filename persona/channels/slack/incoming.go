@@ -31,9 +31,48 @@ type message struct {
 		URL           string `json:"url_private"`
 	}
 	Attachments []struct {
-		Text   string
-		Shared bool `json:"is_share"`
+		Text     string
+		Shared   bool   `json:"is_share"`
+		From     string `json:"from_url"` // these two mark the preview of a link, which is not the sender's
+		Unfurled bool   `json:"is_app_unfurl"`
+		Blocks   blocks
 	}
+	Blocks blocks
+}
+
+// blocks are read for their tables alone, which a message's text leaves out.
+type blocks []struct{ Rows [][]any }
+
+func (all blocks) tables() (text string) {
+	for _, block := range all {
+		var lines []string
+		for _, row := range block.Rows {
+			var cells []string
+			for _, each := range row {
+				cells = append(cells, cell(each))
+			}
+			lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
+		}
+		if lines != nil {
+			text += "\n\n" + strings.Join(lines, "\n")
+		}
+	}
+	return text
+}
+
+// cell returns the words of raw text, a raw number or rich text.
+func cell(part any) (text string) {
+	fields, _ := part.(map[string]any)
+	inner, _ := fields["elements"].([]any)
+	for _, each := range inner {
+		text += cell(each)
+	}
+	if number, ok := fields["value"].(float64); ok {
+		text = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	words, _ := fields["text"].(string)
+	address, _ := fields["url"].(string)
+	return cmp.Or(words, address, text)
 }
 
 // written reports whether it is new words, as opposed to an edit, a deletion or a notice.
@@ -52,10 +91,17 @@ func (a *adapter) incoming(ctx context.Context, m message) channels.Incoming {
 	if command := strings.TrimSpace(in.Text); strings.HasPrefix(command, "/") { // a space got it past Slack
 		in.Text = command
 	}
+	more := m.Blocks.tables()
 	for _, attachment := range m.Attachments {
-		if attachment.Shared {
-			in.Forwarded, in.Text = true, strings.TrimSpace(in.Text+"\n\n"+readable(attachment.Text))
+		switch {
+		case attachment.Shared:
+			in.Forwarded, more = true, more+"\n\n"+readable(attachment.Text)+attachment.Blocks.tables()
+		case attachment.From == "" && !attachment.Unfurled:
+			more += attachment.Blocks.tables()
 		}
+	}
+	if more != "" {
+		in.Text = strings.TrimSpace(in.Text + more)
 	}
 	for _, file := range m.Files {
 		in.Files = append(in.Files, channels.Attachment{

@@ -280,3 +280,14 @@ func TestTheDocsShowTheSameManifest(t *testing.T) {
 		t.Errorf("docs/slack.md does not hold %s (%v)", manifest(), err)
 	}
 }
+
+func TestAPastedTableArrives(t *testing.T) {
+	var m message
+	err := json.Unmarshal([]byte(`{"text":"which?","attachments":[{"fallback":"[no preview available]","blocks":[{"type":"table","rows":[`+
+		`[{"type":"raw_text","text":"a < b"},null,{"type":"raw_number","value":1200000}],`+
+		`[{"type":"rich_text","elements":[{"elements":[{"text":"see "},{"type":"link","url":"https://x.example"}]}]}]]}]},`+
+		`{"from_url":"https://x.example","blocks":[{"rows":[[{"text":"not hers"}]]}]}]}`), &m)
+	if in := new(adapter).incoming(t.Context(), m); err != nil || in.Forwarded || in.Text != "which?\n\n| a < b |  | 1200000 |\n| see https://x.example |" {
+		t.Errorf("it arrived as %q, %v", in.Text, err)
+	}
+}

@@ -18,13 +18,19 @@ import (
 	"eternego/persona/channels/link"
 )
 
+// answerTime is how long a command or a press goes unacknowledged at most. After three seconds Slack shows the person a failure.
+const answerTime = 2 * time.Second
+
 type envelope struct {
 	ID           string `json:"envelope_id"`
 	Type, Reason string
 	Payload      json.RawMessage
+
+	arrived     time.Time
+	acknowledge func()
 }
 
-// Receive reads the socket itself: slack-go's client reconnects out of sight and reads ahead of what was taken.
+// Receive reads the socket itself: slack-go's client reconnects out of sight.
 func (a *adapter) Receive(ctx context.Context, take func(channels.Incoming) error, alive func()) error {
 	return service.Stay(ctx, func(ctx context.Context) error {
 		me, err := a.self(ctx) // the socket itself never tells of a revoked bot token
@@ -35,38 +41,70 @@ func (a *adapter) Receive(ctx context.Context, take func(channels.Incoming) erro
 		if err != nil {
 			return err
 		}
-		var pinger sync.WaitGroup
-		defer pinger.Wait()
+		var workers sync.WaitGroup
+		defer workers.Wait()
 		ctx, end := context.WithCancel(ctx)
 		defer end()
 		socket, err := service.Dial(ctx, address)
 		if err != nil {
 			return err
 		}
-		silence := cmp.Or(a.silence, 90*time.Second)
-		pinger.Go(func() { ping(ctx, socket, silence/3) })
-		heard := func() error { alive(); return socket.SetReadDeadline(time.Now().Add(silence)) }
-		socket.SetPongHandler(func(string) error { return heard() })
-		_ = socket.SetReadDeadline(time.Now().Add(silence))
-		for {
-			var e envelope
-			if err := socket.ReadJSON(&e); err != nil {
-				if broken, ok := errors.AsType[net.Error](err); ok && broken.Timeout() {
-					return service.Silent()
-				}
-				return service.Unreachable(ctx, err)
+		silence, line := cmp.Or(a.silence, 90*time.Second), link.NewLine[envelope]()
+		var ended error
+		workers.Go(func() { defer line.Close(); ended = read(ctx, socket, silence, line) })
+		workers.Go(func() { ping(ctx, socket, silence/3) })
+		later := func(ctx context.Context, see func(channels.Incoming) error) (err error) {
+			for _, e := range line.Waiting() {
+				err = errors.Join(err, a.handle(ctx, e, me, see))
 			}
-			if err := a.handle(ctx, e, me, take); err != nil {
+			return err
+		}
+		for e := range line.All() {
+			if err := a.handle(ctx, e, me, func(in channels.Incoming) error { in.Later = later; return take(in) }); err != nil {
 				return err
 			}
-			// A socket that fails here fails the next read too, and Slack delivers again.
 			if e.ID != "" {
-				_ = socket.SetWriteDeadline(time.Now().Add(silence))
-				_ = socket.WriteJSON(map[string]string{"envelope_id": e.ID})
+				e.acknowledge()
 			}
-			_ = heard()
+			alive()
 		}
+		if broken, ok := errors.AsType[net.Error](ended); ok && broken.Timeout() {
+			return service.Silent()
+		}
+		return service.Unreachable(ctx, ended)
 	})
+}
+
+// read puts in line each envelope, and an empty one for a sign of life. Only an event is ever
+// delivered again, so only its acknowledgement waits for as long as taking it does.
+func read(ctx context.Context, socket *websocket.Conn, silence time.Duration, line *link.Line[envelope]) error {
+	listen := func() error { return socket.SetReadDeadline(time.Now().Add(silence)) }
+	socket.SetPongHandler(func(string) error {
+		if len(line.Waiting()) == 0 {
+			_ = line.Put(ctx, envelope{}) // there is room
+		}
+		return listen()
+	})
+	var writing sync.Mutex
+	for {
+		var e envelope
+		_ = listen() // the read fails too
+		if err := socket.ReadJSON(&e); err != nil {
+			return err
+		}
+		e.arrived, e.acknowledge = time.Now(), sync.OnceFunc(func() { // a socket that fails here fails the next read too
+			writing.Lock()
+			defer writing.Unlock()
+			_ = socket.SetWriteDeadline(time.Now().Add(silence))
+			_ = socket.WriteJSON(map[string]string{"envelope_id": e.ID})
+		})
+		if e.ID != "" && e.Type != "events_api" {
+			time.AfterFunc(answerTime, e.acknowledge)
+		}
+		if err := line.Put(ctx, e); err != nil {
+			return err
+		}
+	}
 }
 
 func ping(ctx context.Context, socket *websocket.Conn, pace time.Duration) {
@@ -113,7 +151,7 @@ func (a *adapter) handle(ctx context.Context, e envelope, me *slack.AuthTestResp
 	case "slash_commands":
 		var c command
 		if json.Unmarshal(e.Payload, &c) == nil {
-			return a.command(ctx, c, take)
+			return a.command(ctx, c, e.arrived, take)
 		}
 	}
 	return nil
@@ -126,7 +164,7 @@ type command struct {
 }
 
 // command passes on "/her stop" as "/stop". It can be typed in any chat, and counts as said in the sender's direct one.
-func (a *adapter) command(ctx context.Context, c command, take func(channels.Incoming) error) error {
+func (a *adapter) command(ctx context.Context, c command, at time.Time, take func(channels.Incoming) error) error {
 	var chat *slack.Channel
 	err := botToken().call(ctx, func(ctx context.Context) (err error) {
 		chat, _, _, err = a.web.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{c.User}})
@@ -139,9 +177,8 @@ func (a *adapter) command(ctx context.Context, c command, take func(channels.Inc
 		return err
 	}
 	// A command has no time stamp and is never delivered again. One of Slack's form lets Missed go on from it.
-	now := time.Now()
 	return take(channels.Incoming{
-		ID: fmt.Sprintf("%d.%06d", now.Unix(), now.Nanosecond()/1000), Chat: chat.ID, Sender: c.User, SenderName: c.Name, Direct: true,
+		ID: fmt.Sprintf("%d.%06d", at.Unix(), at.Nanosecond()/1000), Chat: chat.ID, Sender: c.User, SenderName: c.Name, Direct: true,
 		Text: "/" + cmp.Or(strings.TrimPrefix(strings.TrimSpace(readable(c.Text)), "/"), "help"),
 	})
 }

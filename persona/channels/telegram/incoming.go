@@ -14,6 +14,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"eternego/persona/channels"
+	"eternego/persona/channels/link"
 )
 
 const largestDownload = 20 << 20
@@ -39,20 +40,51 @@ type message struct {
 	Text, Caption   string
 	Entities        []struct{ URL string }
 	CaptionEntities []struct{ URL string } `json:"caption_entities"`
-
-	Photo                         []file // in several sizes, the largest last
-	Voice, Audio, Video, Document *file
-	VideoNote                     *file `json:"video_note"`
+	Rich            block                  `json:"rich_message"`
+	media
 
 	Sticker  *struct{ Emoji string }
 	Location *models.Location
 	Contact  *models.Contact
+
+	// Each of these makes it a notice of Telegram's, which nobody wrote.
+	Pinned     *struct{} `json:"pinned_message"`
+	Timer      *struct{} `json:"message_auto_delete_timer_changed"`
+	Background *struct{} `json:"chat_background_set"`
+	Topic      *struct{} `json:"forum_topic_created"`
+	Renamed    *struct{} `json:"forum_topic_edited"`
+}
+
+type media struct {
+	Photo                         []file // in several sizes, the largest last
+	Voice, Audio, Video, Document *file
+	VideoNote                     *file `json:"video_note"`
+}
+
+// files has nil for each kind that is not there.
+func (m *media) files() []*file {
+	var photo *file
+	if len(m.Photo) > 0 {
+		photo = &m.Photo[len(m.Photo)-1]
+	}
+	return []*file{
+		named(photo, "photo.jpg"), named(m.Voice, "voice.ogg"), named(m.Audio, "audio.mp3"),
+		named(cmp.Or(m.Video, m.VideoNote), "video.mp4"), named(m.Document, "document"),
+	}
 }
 
 type file struct {
 	ID   string `json:"file_id"`
 	Name string `json:"file_name"`
 	Size int64  `json:"file_size"`
+}
+
+// named gives a file a name if it has none.
+func named(f *file, name string) *file {
+	if f != nil {
+		f.Name = cmp.Or(f.Name, name)
+	}
+	return f
 }
 
 func envelope(from models.User, chat models.Chat) channels.Incoming {
@@ -75,21 +107,14 @@ func (a *adapter) incoming(m *message) channels.Incoming {
 	if in.Direct && !in.Forwarded {
 		in.Text = command(in.Text)
 	}
-	attach := func(f *file, name string) {
+	for _, f := range append(m.files(), m.Rich.files()...) {
 		if f != nil {
 			in.Files = append(in.Files, channels.Attachment{
-				Name: cmp.Or(f.Name, name), Voice: f == m.Voice && !in.Forwarded,
+				Name: f.Name, Voice: f == m.Voice && !in.Forwarded,
 				Open: func(ctx context.Context) (io.ReadCloser, error) { return a.download(ctx, f) },
 			})
 		}
 	}
-	if len(m.Photo) > 0 {
-		attach(&m.Photo[len(m.Photo)-1], "photo.jpg")
-	}
-	attach(m.Voice, "voice.ogg")
-	attach(m.Audio, "audio.mp3")
-	attach(cmp.Or(m.Video, m.VideoNote), "video.mp4")
-	attach(m.Document, "document")
 	return in
 }
 
@@ -99,17 +124,24 @@ func (m *message) words() string {
 	case m.Sticker != nil:
 		return cmp.Or(m.Sticker.Emoji, "(a sticker)")
 	case m.Location != nil:
-		return fmt.Sprintf("Location: %.6f, %.6f", m.Location.Latitude, m.Location.Longitude)
+		return place(m.Location)
 	case m.Contact != nil:
 		return "Contact: " + strings.TrimSpace(m.Contact.FirstName+" "+m.Contact.LastName) + ", " + m.Contact.PhoneNumber
 	}
-	text := cmp.Or(m.Text, m.Caption)
+	text := cmp.Or(m.Rich.words(), m.Text, m.Caption)
 	for _, entity := range append(m.Entities, m.CaptionEntities...) {
 		if !strings.Contains(text, entity.URL) {
 			text += "\n" + entity.URL
 		}
 	}
 	return text
+}
+
+func place(at *models.Location) string {
+	if at == nil {
+		return ""
+	}
+	return fmt.Sprintf("Location: %.6f, %.6f", at.Latitude, at.Longitude)
 }
 
 // command turns Telegram's ways of writing a command into hers. What follows /start
@@ -133,44 +165,9 @@ func (a *adapter) download(ctx context.Context, f *file) (io.ReadCloser, error) 
 	if f.Size > largestDownload {
 		return nil, errTooLarge
 	}
-	found, err := within(ctx, callTime, a.api.GetFile, &bot.GetFileParams{FileID: f.ID})
+	found, err := within(ctx, link.CallTime, a.api.GetFile, &bot.GetFileParams{FileID: f.ID})
 	if err != nil {
 		return nil, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, fileTime)
-	request, err := http.NewRequestWithContext(bounded, http.MethodGet, a.api.FileDownloadLink(found), nil)
-	if err != nil {
-		cancel()
-		return nil, told(ctx, err)
-	}
-	response, err := a.wire.Do(request) //nolint:bodyclose // by whoever opened the attachment
-	if err != nil {
-		cancel()
-		return nil, told(ctx, err)
-	}
-	return &arriving{ctx: ctx, body: response.Body, cancel: cancel}, nil
-}
-
-// arriving is a file on its way from Telegram.
-type arriving struct {
-	ctx    context.Context
-	body   io.ReadCloser
-	cancel func()
-	size   int
-}
-
-func (d *arriving) Read(p []byte) (int, error) {
-	n, err := d.body.Read(p)
-	if d.size += n; d.size > largestDownload {
-		return 0, errTooLarge
-	}
-	if err == io.EOF {
-		return n, err
-	}
-	return n, told(d.ctx, err)
-}
-
-func (d *arriving) Close() error {
-	defer d.cancel()
-	return d.body.Close()
+	return service.Download(ctx, a.files, a.api.FileDownloadLink(found), http.Header{})
 }

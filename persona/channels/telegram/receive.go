@@ -1,6 +1,7 @@
 package telegram
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -110,7 +111,7 @@ func (a *adapter) poll(ctx context.Context, line wire, offset int64, wait time.D
 }
 
 func (a *adapter) pass(ctx context.Context, u update, take func(channels.Incoming) error) error {
-	switch {
+	switch m := u.Message; {
 	case u.Press != nil:
 		in := envelope(u.Press.From, u.Press.Message.Chat)
 		in.ID, in.Pressed, in.On = u.Press.ID, u.Press.Data, strconv.Itoa(u.Press.Message.ID)
@@ -122,10 +123,8 @@ func (a *adapter) pass(ctx context.Context, u update, take func(channels.Incomin
 		}
 		// This only stops the button's spinner, and is refused for a press made while she was away.
 		_, _ = within(ctx, 5*time.Second, a.api.AnswerCallbackQuery, &bot.AnswerCallbackQueryParams{CallbackQueryID: u.Press.ID})
-	case u.Message != nil:
-		if in := a.incoming(u.Message); in.Text != "" || len(in.Files) > 0 {
-			return take(in)
-		}
+	case m != nil && cmp.Or(m.Pinned, m.Timer, m.Background, m.Topic, m.Renamed) == nil:
+		return take(a.incoming(m)) // also a kind that is unknown here, whose sender must hear that it did not reach her
 	}
 	return nil
 }

@@ -12,12 +12,12 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/go-telegram/bot"
 	"github.com/go-telegram/bot/models"
 
 	"eternego/persona/channels"
+	"eternego/persona/channels/link"
 	"eternego/persona/channels/markup"
 )
 
@@ -28,26 +28,19 @@ const (
 	largestUpload = 50_000_000
 )
 
-var errTooHeavy = trouble(channels.ErrUndeliverable, "Telegram lets a bot send files of up to 50 MB; get this one from the panel")
+var errTooHeavy = link.Trouble(channels.ErrUndeliverable, "Telegram lets a bot send files of up to 50 MB; get this one from the panel")
 
 func (a *adapter) Fits(markdown string) bool {
-	if len(markdown) > 3*longestText || units(markdown) > longestText {
+	if len(markdown) > 3*longestText || link.Length(markdown) > longestText {
 		return false
 	}
 	formatted := markup.Telegram(markdown)
 	shown := 0
 	for piece := range strings.SplitSeq(formatted, ">") {
 		text, _, _ := strings.Cut(piece, "<")
-		shown += units(html.UnescapeString(text))
+		shown += link.Length(html.UnescapeString(text))
 	}
 	return shown <= longestText && strings.Count(formatted, "</") <= mostEntities
-}
-
-func units(text string) (n int) {
-	for _, r := range text {
-		n += utf16.RuneLen(r)
-	}
-	return n
 }
 
 func (a *adapter) Send(ctx context.Context, chat string, message channels.Outgoing) (string, error) {
@@ -57,7 +50,7 @@ func (a *adapter) Send(ctx context.Context, chat string, message channels.Outgoi
 		sent, err = a.upload(ctx, chat, message.File)
 	} else {
 		text, mode := written(message)
-		sent, err = within(ctx, callTime, a.api.SendMessage, &bot.SendMessageParams{
+		sent, err = within(ctx, link.CallTime, a.api.SendMessage, &bot.SendMessageParams{
 			ChatID: chat, Text: text, ParseMode: mode, ReplyMarkup: keyboard(message.Buttons),
 			LinkPreviewOptions: &models.LinkPreviewOptions{IsDisabled: bot.True()},
 		})
@@ -71,7 +64,7 @@ func (a *adapter) Send(ctx context.Context, chat string, message channels.Outgoi
 func (a *adapter) Edit(ctx context.Context, chat, id string, message channels.Outgoing) error {
 	number, _ := strconv.Atoi(id) // Telegram says so if there is no such message
 	text, mode := written(message)
-	_, err := within(ctx, callTime, a.api.EditMessageText, &bot.EditMessageTextParams{
+	_, err := within(ctx, link.CallTime, a.api.EditMessageText, &bot.EditMessageTextParams{
 		ChatID: chat, MessageID: number, Text: text, ParseMode: mode, ReplyMarkup: keyboard(message.Buttons),
 		LinkPreviewOptions: &models.LinkPreviewOptions{IsDisabled: bot.True()},
 	})
@@ -108,9 +101,9 @@ func (a *adapter) upload(ctx context.Context, chat string, f *channels.File) (se
 	data, err := io.ReadAll(io.LimitReader(f.Content, largestUpload+1))
 	switch {
 	case err != nil:
-		return nil, trouble(channels.ErrUndeliverable, "her file could not be read to send it on Telegram; ask her for it again")
+		return nil, link.Trouble(channels.ErrUndeliverable, "her file could not be read to send it on Telegram; ask her for it again")
 	case len(data) == 0:
-		return nil, trouble(channels.ErrUndeliverable, "her file is empty, and Telegram takes no empty files")
+		return nil, link.Trouble(channels.ErrUndeliverable, "her file is empty, and Telegram takes no empty files")
 	case len(data) > largestUpload:
 		return nil, errTooHeavy
 	}
@@ -119,16 +112,16 @@ func (a *adapter) upload(ctx context.Context, chat string, f *channels.File) (se
 	}
 	switch {
 	case f.Voice && bytes.HasPrefix(data, []byte("OggS")):
-		sent, err = within(ctx, fileTime, a.api.SendVoice, &bot.SendVoiceParams{ChatID: chat, Voice: content()})
+		sent, err = within(ctx, uploadTime, a.api.SendVoice, &bot.SendVoiceParams{ChatID: chat, Voice: content()})
 	case f.Type == "audio/mpeg" || f.Type == "audio/mp4" || f.Type == "audio/x-m4a":
-		sent, err = within(ctx, fileTime, a.api.SendAudio, &bot.SendAudioParams{ChatID: chat, Audio: content()})
+		sent, err = within(ctx, uploadTime, a.api.SendAudio, &bot.SendAudioParams{ChatID: chat, Audio: content()})
 	case isPhoto(data):
-		sent, err = within(ctx, fileTime, a.api.SendPhoto, &bot.SendPhotoParams{ChatID: chat, Photo: content()})
+		sent, err = within(ctx, uploadTime, a.api.SendPhoto, &bot.SendPhotoParams{ChatID: chat, Photo: content()})
 	default:
 		err = channels.ErrUndeliverable
 	}
 	if errors.Is(err, channels.ErrUndeliverable) {
-		return within(ctx, fileTime, a.api.SendDocument, &bot.SendDocumentParams{ChatID: chat, Document: content()})
+		return within(ctx, uploadTime, a.api.SendDocument, &bot.SendDocumentParams{ChatID: chat, Document: content()})
 	}
 	return sent, err
 }

@@ -4,6 +4,7 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -13,12 +14,14 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"eternego/persona/channels"
+	"eternego/persona/channels/link"
 )
+
+const service link.Service = "Telegram"
 
 const (
 	usualSilence = 65 * time.Second
-	callTime     = 30 * time.Second
-	fileTime     = 10 * time.Minute
+	uploadTime   = 10 * time.Minute
 
 	nameLetters  = "abcdefghijklmnopqrstuvwxyz0123456789_"
 	tokenLetters = nameLetters + "ABCDEFGHIJKLMNOPQRSTUVWXYZ-"
@@ -28,7 +31,7 @@ const (
 func Kind() channels.Kind {
 	return channels.Kind{
 		Name:  "telegram",
-		Label: "Telegram",
+		Label: string(service),
 		Steps: []string{
 			"In Telegram, search for @BotFather (the one with the blue tick), open it and press Start.",
 			"Send it /newbot.",
@@ -43,6 +46,7 @@ func Kind() channels.Kind {
 type adapter struct {
 	api       *bot.Bot
 	wire      wire
+	files     *http.Client
 	url       string
 	silence   time.Duration
 	contested atomic.Bool // the last poll met another program
@@ -52,13 +56,15 @@ func open(account channels.Account) (channels.Adapter, error) {
 	token := strings.TrimPrefix(strings.Trim(account.Token, "\ufeff \t\r\n\"'"), "bot")
 	id, secret, _ := strings.Cut(token, ":")
 	if _, err := strconv.ParseUint(id, 10, 63); err != nil || secret == "" || strings.Trim(secret, tokenLetters) != "" {
-		return nil, trouble(channels.ErrRefused, "that is not a Telegram bot token; copy all of it from @BotFather: digits, a colon and a long row of letters")
+		return nil, link.Trouble(channels.ErrRefused, "that is not a Telegram bot token; copy all of it from @BotFather: digits, a colon and a long row of letters")
 	}
 	a := &adapter{
 		wire:    newWire(secret),
+		files:   link.Client(),
 		url:     strings.TrimRight(cmp.Or(account.URL, "https://api.telegram.org"), "/"),
 		silence: cmp.Or(account.Silence, usualSilence),
 	}
+	a.files.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // the token is in the URL
 	var err error
 	a.api, err = bot.New(token, bot.WithServerURL(a.url), bot.WithSkipGetMe(),
 		bot.WithHTTPClient(a.silence, a.wire), bot.WithErrorsHandler(func(error) {}))
@@ -77,7 +83,7 @@ func within[P, R any](ctx context.Context, limit time.Duration, call func(contex
 }
 
 func (a *adapter) Check(ctx context.Context, commands []channels.Command) (channels.Bot, error) {
-	bounded, cancel := context.WithTimeout(ctx, callTime)
+	bounded, cancel := context.WithTimeout(ctx, link.CallTime)
 	defer cancel()
 	me, err := a.api.GetMe(bounded)
 	if err != nil {
@@ -110,6 +116,6 @@ func (a *adapter) Missed(context.Context, string, string, func(channels.Incoming
 }
 
 func (a *adapter) Typing(ctx context.Context, chat string) error {
-	_, err := within(ctx, callTime, a.api.SendChatAction, &bot.SendChatActionParams{ChatID: chat, Action: models.ChatActionTyping})
+	_, err := within(ctx, link.CallTime, a.api.SendChatAction, &bot.SendChatActionParams{ChatID: chat, Action: models.ChatActionTyping})
 	return err
 }

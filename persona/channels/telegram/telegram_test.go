@@ -3,6 +3,7 @@ package telegram_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -273,6 +274,28 @@ func TestWhatIsSaidArrivesAsWords(t *testing.T) {
 	if in := s.hear(channelstest.Said{Text: "hi", Group: true, Bot: true}, nil); in.Direct || !in.Bot {
 		t.Errorf("a bot in a group arrived as %+v", in)
 	}
+}
+
+func TestARichMessageArrivesWhole(t *testing.T) {
+	in := begin(t).hear(channelstest.Said{}, map[string]any{"rich_message": json.RawMessage(`{"blocks":[
+		{"type":"heading","size":1,"text":"Plan"},
+		{"type":"paragraph","text":["Read ",{"type":"bold","text":{"type":"url","text":"this","url":"https://x.example"}},{"type":"custom_emoji","alternative_text":"🐝"}]},
+		{"type":"list","items":[{"label":"1.","blocks":[{"type":"paragraph","text":"one"},
+			{"type":"list","items":[{"label":"-","has_checkbox":true,"is_checked":true,"blocks":[{"type":"paragraph","text":"done"}]}]}]}]},
+		{"type":"table","cells":[[{"text":"a"},{},{"text":"c"}]]},
+		{"type":"pre","language":"go","text":"x := 1"},
+		{"type":"blockquote","blocks":[{"type":"a new kind","text":"said"}],"credit":"someone"},
+		{"type":"collage","blocks":[{"type":"photo","photo":[{"file_id":"p"}],"caption":{"text":"bees"}}]}]}`)})
+	const want = "# Plan\nRead this (https://x.example)🐝\n1. one\n  - [x] done\n| a |  | c |\n```go\nx := 1\n```\n> said\n> someone\nbees"
+	if in.Text != want || len(in.Files) != 1 || in.Files[0].Name != "photo.jpg" {
+		t.Errorf("it arrived as %q with %+v", in.Text, in.Files)
+	}
+}
+
+func TestAnUnknownKindOfMessageIsPassedOnAndANoticeIsNot(t *testing.T) {
+	s := begin(t)
+	s.service.SayWith(channelstest.Said{Account: "owner"}, map[string]any{"pinned_message": map[string]any{"text": "hello"}})
+	s.hear(channelstest.Said{}, map[string]any{"poll": map[string]any{"question": "Which?"}})
 }
 
 func TestAPressIsPassedOnAndAnsweredAndAnEditRemovesTheButtons(t *testing.T) {

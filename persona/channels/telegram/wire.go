@@ -11,19 +11,16 @@ import (
 	"time"
 
 	"eternego/persona/channels"
+	"eternego/persona/channels/link"
 )
 
 var (
-	errUnchanged = trouble(channels.ErrUndeliverable, "the message on Telegram says that already")
-	errPoller    = trouble(channels.ErrPassing, "another program is reading this Telegram bot's messages; stop that program, or make her a bot of her own with @BotFather")
-	errWebhook   = trouble(channels.ErrPassing, "this Telegram bot's messages go to another program's webhook; disconnect the bot in that program, or make her a bot of her own with @BotFather")
-	errSilent    = trouble(channels.ErrPassing, "Telegram did not answer in time; check this machine's connection if it goes on")
-	errTooLarge  = trouble(channels.ErrUndeliverable, "Telegram lets a bot fetch files of up to 20 MB; send a smaller one, or give it to her in the panel")
+	errUnchanged = link.Trouble(channels.ErrUndeliverable, "the message on Telegram says that already")
+	errPoller    = link.Trouble(channels.ErrPassing, "another program is reading this Telegram bot's messages; stop that program, or make her a bot of her own with @BotFather")
+	errWebhook   = link.Trouble(channels.ErrPassing, "this Telegram bot's messages go to another program's webhook; disconnect the bot in that program, or make her a bot of her own with @BotFather")
+	errSilent    = link.Trouble(channels.ErrPassing, "Telegram did not answer in time; check this machine's connection if it goes on")
+	errTooLarge  = link.Trouble(channels.ErrUndeliverable, "Telegram lets a bot fetch files of up to 20 MB; send a smaller one, or give it to her in the panel")
 )
-
-func trouble(kind error, sentence string) *channels.Trouble {
-	return &channels.Trouble{Kind: kind, Sentence: sentence}
-}
 
 // wire makes requests, and turns every failure into a Trouble while its status is in hand.
 // The token is in each URL, so it follows no redirect and quotes none.
@@ -46,7 +43,7 @@ func (w wire) Do(request *http.Request) (*http.Response, error) {
 		if request.Context().Err() != nil {
 			return nil, errSilent
 		}
-		return nil, trouble(channels.ErrPassing, "Telegram cannot be reached ("+w.quote(err.Error())+"); check this machine's connection if it goes on")
+		return nil, service.Unreachable(request.Context(), errors.New(w.quote(err.Error())))
 	}
 	if response.StatusCode != http.StatusOK {
 		defer response.Body.Close()
@@ -55,7 +52,7 @@ func (w wire) Do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (w wire) refusal(response *http.Response) *channels.Trouble {
+func (w wire) refusal(response *http.Response) error {
 	var answer struct {
 		Description string
 		Parameters  struct {
@@ -70,27 +67,25 @@ func (w wire) refusal(response *http.Response) *channels.Trouble {
 	case status == http.StatusRequestEntityTooLarge:
 		return errTooHeavy
 	case status == http.StatusTooManyRequests:
-		t := trouble(channels.ErrPassing, "Telegram asks the bot to slow down; she goes on after the wait")
-		t.RetryAfter = time.Duration(answer.Parameters.RetryAfter) * time.Second
-		return t
+		return link.Later(time.Duration(answer.Parameters.RetryAfter)*time.Second, "Telegram asks the bot to slow down; this passes by itself")
 	case !ours || status >= 500:
-		return trouble(channels.ErrPassing, fmt.Sprintf("Telegram, or something on the way to it, answered with error %d; she keeps trying", status))
-	case status == http.StatusUnauthorized, status == http.StatusNotFound && !strings.Contains(response.Request.URL.Path, "/file/bot"):
-		return trouble(channels.ErrRefused, "Telegram refuses the bot's token, which is wrong or was revoked; send /token to @BotFather and add the channel again with the token that it gives")
+		return service.Down(status)
+	case status == http.StatusUnauthorized, status == http.StatusNotFound:
+		return link.Trouble(channels.ErrRefused, "Telegram refuses the bot's token, which is wrong or was revoked; send /token to @BotFather and add the channel again with the token that it gives")
 	case status == http.StatusConflict && says("webhook"):
 		return errWebhook
 	case status == http.StatusConflict:
 		return errPoller
 	case status == http.StatusForbidden && says("blocked"):
-		return trouble(channels.ErrUndeliverable, "you have blocked the bot in Telegram; open its chat and press Restart or Unblock")
+		return link.Trouble(channels.ErrUndeliverable, "you have blocked the bot in Telegram; open its chat and press Restart or Unblock")
 	case says("message is not modified"):
 		return errUnchanged
 	case says("file is too big") && strings.HasSuffix(response.Request.URL.Path, "/getFile"):
 		return errTooLarge
 	case says("entit"):
-		return trouble(channels.ErrMarkup, "Telegram refused the formatting of a message; it can go as plain text")
+		return link.Trouble(channels.ErrMarkup, "Telegram refused the formatting of a message; it can go as plain text")
 	}
-	return trouble(channels.ErrUndeliverable, "Telegram refused it ("+w.quote(answer.Description)+"); use the panel for this one")
+	return link.Trouble(channels.ErrUndeliverable, "Telegram refused it (%s); use the panel for this one", w.quote(answer.Description))
 }
 
 // quote makes someone else's words safe to show.
@@ -112,5 +107,5 @@ func told(ctx context.Context, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errSilent
 	}
-	return trouble(channels.ErrPassing, "Telegram's answer was cut off or could not be read; check this machine's connection and the channel's URL if it goes on")
+	return link.Trouble(channels.ErrPassing, "Telegram's answer was cut off or could not be read; check this machine's connection and the channel's URL if it goes on")
 }
