@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"time"
 
 	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
 )
 
 // accountSecret cannot be the name of a secret that a manifest asks for.
@@ -29,7 +31,17 @@ type signIn struct {
 	ClientSecret string           `json:"client_secret,omitempty"`
 	TokenURL     string           `json:"token_url"`
 	AuthStyle    oauth2.AuthStyle `json:"auth_style"`
-	For          string           `json:"for"` // the URL in the manifest; the token goes to no other
+	For          string           `json:"for"`                // the URL in the manifest; the token goes to no other
+	Resource     string           `json:"resource,omitempty"` // as the server names itself, which a renewal must repeat
+}
+
+// renewal is the request for a fresh token. oauth2's own has no place for the resource.
+func (s *signIn) renewal() *clientcredentials.Config {
+	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {s.Token.RefreshToken}}
+	if s.Resource != "" {
+		form.Set("resource", s.Resource)
+	}
+	return &clientcredentials.Config{ClientID: s.ClientID, ClientSecret: s.ClientSecret, TokenURL: s.TokenURL, AuthStyle: s.AuthStyle, EndpointParams: form}
 }
 
 func errSignIn(id string) error {
@@ -70,10 +82,9 @@ func (a *account) token(ctx context.Context, refused string) (string, error) {
 		if kept.Token.RefreshToken == "" {
 			return "", errSignIn(a.plugin)
 		}
-		config := oauth2.Config{ClientID: kept.ClientID, ClientSecret: kept.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: kept.TokenURL, AuthStyle: kept.AuthStyle}}
 		client := &http.Client{Timeout: oauthTime, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-		fresh, err := config.TokenSource(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, client), &oauth2.Token{RefreshToken: kept.Token.RefreshToken}).Token()
-		if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok && answer.Response.StatusCode < 500 {
+		fresh, err := kept.renewal().Token(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, client))
+		if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok && answer.Response.StatusCode < 500 && answer.Response.StatusCode != http.StatusTooManyRequests {
 			return "", errSignIn(a.plugin)
 		} else if ok { // its words could quote the token
 			err = errors.New(answer.Response.Status)

@@ -103,13 +103,15 @@ func closed(signal chan struct{}) bool {
 	}
 }
 
+// asks returns a parameter of the address that is to be opened.
+func (l *login) asks(name string) string {
+	address, _ := url.Parse(l.address) // it was checked
+	return address.Query().Get(name)
+}
+
 // take accepts only the answer that carries this sign-in's state.
 func (l *login) take(answer url.Values) bool {
-	if !closed(l.asked) {
-		return false
-	}
-	asked, _ := url.Parse(l.address) // it was checked
-	if answer.Get("state") != asked.Query().Get("state") {
+	if !closed(l.asked) || answer.Get("state") != l.asks("state") {
 		return false
 	}
 	select {
@@ -163,7 +165,7 @@ func (s *Shelf) signIn(ctx context.Context, p *Plugin, client OAuthClient, l *lo
 		NewTokenSource: func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 			s.renewing.Lock()
 			defer s.renewing.Unlock()
-			kept := signIn{token, c.ClientID, c.ClientSecret, c.Endpoint.TokenURL, c.Endpoint.AuthStyle, p.URL}
+			kept := signIn{token, c.ClientID, c.ClientSecret, c.Endpoint.TokenURL, c.Endpoint.AuthStyle, p.URL, l.asks("resource")}
 			return oauth2.StaticTokenSource(token), (&account{shelf: s, plugin: p.ID}).write(kept)
 		},
 	}

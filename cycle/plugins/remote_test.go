@@ -150,6 +150,10 @@ func (a *authority) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.code, a.challenge = rand.Text(), r.FormValue("code_challenge")
 		http.Redirect(w, r, a.redirect+"?"+url.Values{"code": {a.code}, "state": {r.FormValue("state")}}.Encode(), http.StatusFound)
 	case "/token":
+		if r.FormValue("resource") != a.url+"/mcp" {
+			answer(400, map[string]any{"error": "invalid_target"})
+			return
+		}
 		if renews := r.FormValue("refresh_token"); renews != "" && renews == a.refresh {
 			a.renewals++
 		} else if a.code == "" || r.FormValue("code") != a.code || oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != a.challenge {
