@@ -13,10 +13,20 @@ const (
 		"/Applications/Xcode.app /private/etc /private/var/db/timezone /private/var/db/dyld /private/var/select /nix/store"
 	seatbelt = "/usr/bin/sandbox-exec"
 
+	// Another process's environment, with the keys in it, can be read both as process-info, which
+	// "deny default" leaves open, and as a sysctl that only a list of the allowed ones shuts out.
 	closed = `(version 1)
 (deny default)
-(allow process-exec process-fork sysctl-read file-read-metadata)
+(deny process-info*)
+(allow process-exec process-fork file-read-metadata ipc-posix-sem)
+(allow signal process-info* (target self))
 (allow signal process-info* (target same-sandbox))
+(allow sysctl-read
+  (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "vm.") (sysctl-name-prefix "net.")
+  (sysctl-name-prefix "sysctl.") (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max") (sysctl-name-prefix "kern.ipc.")
+  (sysctl-name-prefix "kern.proc.pid.") (sysctl-name-prefix "kern.proc.pgrp.")
+  (sysctl-name "kern.argmax") (sysctl-name "kern.boottime") (sysctl-name "kern.hostname") (sysctl-name "kern.ngroups")
+  (sysctl-name "kern.secure_kernel") (sysctl-name "kern.usrstack64") (sysctl-name "kern.version"))
 (allow file-read-data (literal "/"))
 (allow file-read* file-write-data (literal "/dev/null" "/dev/zero" "/dev/random" "/dev/urandom") (subpath "/dev/fd"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
@@ -39,15 +49,16 @@ func wrapper(policy Policy) []string {
 	args := []string{seatbelt}
 	var profile strings.Builder
 	profile.WriteString(closed)
-	allow := func(rule string, paths []string) {
+	add := func(rule string, paths []string) {
 		for _, path := range paths {
 			name := fmt.Sprintf("P%d", len(args))
 			args = append(args, "-D", name+"="+path)
-			fmt.Fprintf(&profile, "(allow %s (param %q)))\n", rule, name)
+			fmt.Fprintf(&profile, "(%s (param %q)))\n", rule, name)
 		}
 	}
-	allow("file-read* file-map-executable (subpath", policy.Read)
-	allow("file-read* file-write* file-map-executable (subpath", policy.Write)
+	add("allow file-read* file-map-executable (subpath", policy.Read)
+	add("allow file-read* file-write* file-map-executable (subpath", policy.Write)
+	add("deny file-write-unlink (literal", policy.Write) // or a link could take a folder's place, and lead the next command out
 	if policy.Network {
 		profile.WriteString(online)
 	}
