@@ -95,6 +95,8 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		return c.Fault(ErrPassing, "%s is limiting requests (%s); wait a while, or raise the account's limits", c.URL, quote)
 	}
 	switch {
+	case says("error parsing tool call"): // it goes on with the model's own words, which could be any of those below
+		return c.Garbled("a call that cannot be read")
 	case status == http.StatusRequestEntityTooLarge || says("context_length_exceeded", "maximum context length", "exceeds the context",
 		"exceeds the available context", "prompt is too long", "context window", "greater than the context length",
 		"exceed context limit", "maximum prompt length", "exceeds the maximum number of tokens", "request too large for",
@@ -108,6 +110,8 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		return c.Fault(ErrRefused, "the account at %s is out of credit (%s); add credit, or give her another model", c.URL, quote)
 	case says("free_tier") && says("limit: 0,") || says("have a free quota tier"):
 		return c.Fault(ErrRefused, "%s is not in the free tier at %s; turn on billing there, or give her another model", c.Model, c.URL)
+	case says("anthropic-workspace-id"):
+		return c.Fault(ErrRefused, "that key belongs to no workspace at %s; give her one that was made for a single workspace", c.URL)
 	case status == http.StatusForbidden && says("moderation", "flagged", "content_policy", "guardrail", "usage guidelines"):
 		return c.Declined(quote)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden && !says("model_not_found") || says("api_key_invalid", "incorrect api key"):
@@ -171,6 +175,11 @@ func (c Config) Declined(why string) *Fault {
 	fault := c.Fault(ErrRejected, "%s declined to answer (%s); put it in other words, or give her another model", c.Model, why)
 	fault.Quotes = []string{why}
 	return fault
+}
+
+// Garbled is the fault of an answer that the server could not read. The next one may be sound.
+func (c Config) Garbled(how string) *Fault {
+	return c.Fault(ErrPassing, "%s garbled its answer (%s); if that goes on, give her another model", c.Model, how)
 }
 
 // Blind is the fault of a model that takes no pictures.

@@ -92,7 +92,7 @@ func (a *answer) reply() (organs.Reply, error) {
 	case "", genai.FinishReasonUnspecified:
 		return reply, a.config.Refusal(http.StatusOK, "the answer broke off")
 	case genai.FinishReasonMalformedFunctionCall, genai.FinishReasonMalformedResponse, genai.FinishReasonUnexpectedToolCall, genai.FinishReasonTooManyToolCalls:
-		return reply, a.config.Fault(organs.ErrPassing, "%s garbled its answer (%s); if that goes on, give her another model", a.config.Model, a.finish)
+		return reply, a.config.Garbled(string(a.finish))
 	case genai.FinishReasonMissingThoughtSignature:
 		return reply, a.config.Refusal(http.StatusBadRequest, "a thought signature is missing")
 	default:

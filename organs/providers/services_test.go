@@ -180,6 +180,8 @@ func TestEachServicesOwnFaults(t *testing.T) {
 			organs.ErrContextFull, "larger", 0},
 		{"openai-compatible", 400, "Trying to keep the first 15857 tokens when context the overflows.", organs.ErrContextFull, "larger", 0},
 		{"openai-compatible", 400, "Cannot truncate prompt with n_keep (15028) >= n_ctx (7424)", organs.ErrContextFull, "larger", 0},
+		{"anthropic", 400, "anthropic-workspace-id is required when authenticating with an identity-linked API key", organs.ErrRefused, "single workspace", 0},
+		{"ollama", 500, `error parsing tool call: raw='{"text":"your credit balance"}]'`, organs.ErrPassing, "garbled", 0},
 		{"azure", 400, `{"error":{"code":"content_filter","message":"The response was filtered."}}`, organs.ErrRejected, "filtered", 0},
 	} {
 		request := hello()
