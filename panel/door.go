@@ -1,16 +1,13 @@
 package panel
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"maps"
 	"net/http"
-	"net/url"
-	"path"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,49 +15,48 @@ import (
 	"eternego/home"
 	"eternego/panel/api"
 	"eternego/panel/mcpserver"
-	"eternego/panel/pages"
 	"eternego/persona"
 )
 
-const (
-	linkLife    = 10 * time.Minute
-	sessionLife = 30 * 24 * time.Hour
-)
+const linkLife = 10 * time.Minute
 
-// door lets in the token, and browsers that have signed in. A session is signed
-// with the token, so it outlives a restart and ends when the token is replaced.
+// door lets in the token, and browsers that have signed in.
 type door struct {
 	skin  func() home.Skin
 	token string
 	mu    sync.Mutex
-	codes map[string]time.Time // unused links, and when each expires
+	codes map[string]link // those that are unused
+}
+
+type link struct {
+	expires time.Time
+	user    string // whose browser alone may use it, if not anyone's
+}
+
+// isFor lets root pass too, since what relays a connection into a virtual machine runs as root.
+func (l link) isFor(r *http.Request) bool {
+	return l.user == "" || slices.Contains([]string{l.user, "0", ""}, userOf(r.Context(), r.RemoteAddr))
 }
 
 func newDoor(skin func() home.Skin, token string) *door {
-	return &door{skin: skin, token: token, codes: map[string]time.Time{}}
+	return &door{skin: skin, token: token, codes: map[string]link{}}
 }
 
 // link returns a path that signs one browser in, once. The token itself is never put in a URL.
-func (d *door) link() string {
+// With the address that it was asked from, it is for that user alone: any other can read a browser's command line.
+func (d *door) link(ctx context.Context, from string) string { return d.linkTo("", userOf(ctx, from)) }
+
+func (d *door) linkTo(page, user string) string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	maps.DeleteFunc(d.codes, func(_ string, expires time.Time) bool { return time.Now().After(expires) })
+	maps.DeleteFunc(d.codes, func(_ string, l link) bool { return time.Now().After(l.expires) })
 	code := rand.Text()
-	d.codes[code] = time.Now().Add(linkLife)
-	return "/signin?code=" + code
+	d.codes[code] = link{time.Now().Add(linkLife), user}
+	return "/signin" + page + "?code=" + code
 }
 
 func (d *door) isToken(given string) bool {
 	return d.token != "" && hmac.Equal([]byte(strings.TrimSpace(given)), []byte(d.token))
-}
-
-// Browsers share cookies between ports, so each daemon names its own.
-func cookieName(r *http.Request) string { return "eternego" + (&url.URL{Host: r.Host}).Port() }
-
-func (d *door) session(expires string) string {
-	mac := hmac.New(sha256.New, []byte(d.token))
-	mac.Write([]byte("session " + expires))
-	return expires + "." + hex.EncodeToString(mac.Sum(nil))
 }
 
 func bearerOf(r *http.Request) (token string, ok bool) {
@@ -72,25 +68,19 @@ func (d *door) admits(r *http.Request) bool {
 	if token, ok := bearerOf(r); ok {
 		return d.isToken(token)
 	}
-	cookie, err := r.Cookie(cookieName(r))
-	if err != nil {
-		return false
-	}
-	expires, _, _ := strings.Cut(cookie.Value, ".")
-	until, _ := strconv.ParseInt(expires, 10, 64)
-	return time.Now().Unix() < until && hmac.Equal([]byte(cookie.Value), []byte(d.session(expires)))
+	return d.hasSession(r)
 }
 
 func (d *door) require(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case d.admits(r):
-			if _, err := r.Cookie(cookieName(r)); err == nil && r.Header.Get("Sec-Fetch-Dest") == "document" {
+			if opensPage(r) && d.hasSession(r) {
 				d.setSession(w, r) // an app that is in use never asks to sign in again
 			}
 			next.ServeHTTP(w, r)
 		case r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html"):
-			pages.SignIn(w, d.skin(), http.StatusUnauthorized, "")
+			d.askToSignIn(w, r, http.StatusUnauthorized, "")
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			api.Refuse(w, http.StatusUnauthorized, "this needs eternego's token; send the content of the file named token in its root as `Authorization: Bearer TOKEN`")
@@ -124,19 +114,26 @@ func (d *door) forClients(options Options) http.HandlerFunc {
 	}
 }
 
+func (d *door) spend(code string, r *http.Request) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	l := d.codes[code]
+	if !time.Now().Before(l.expires) || !l.isFor(r) {
+		return false
+	}
+	delete(d.codes, code)
+	return true
+}
+
 func (d *door) byLink(w http.ResponseWriter, r *http.Request) {
 	code := r.URL.Query().Get("code")
-	d.mu.Lock()
-	expires := d.codes[code]
-	delete(d.codes, code)
-	d.mu.Unlock()
 	switch {
-	case time.Now().Before(expires) || d.admits(r):
+	case d.spend(code, r) || d.admits(r):
 		d.welcome(w, r)
 	case code == "":
-		pages.SignIn(w, d.skin(), http.StatusOK, "")
+		d.askToSignIn(w, r, http.StatusOK, "")
 	default:
-		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That link was used already or has expired.")
+		d.askToSignIn(w, r, http.StatusUnauthorized, "That link was used already, has expired, or is for another user of this computer.")
 	}
 }
 
@@ -145,20 +142,6 @@ func (d *door) byToken(w http.ResponseWriter, r *http.Request) {
 	if d.isToken(r.PostFormValue("token")) {
 		d.welcome(w, r)
 	} else {
-		pages.SignIn(w, d.skin(), http.StatusUnauthorized, "That is not the token.")
+		d.askToSignIn(w, r, http.StatusUnauthorized, "That is not the token.")
 	}
-}
-
-// welcome leads to the page whose path follows /signin.
-func (d *door) welcome(w http.ResponseWriter, r *http.Request) {
-	d.setSession(w, r)
-	http.Redirect(w, r, (&url.URL{Path: path.Join("/", r.PathValue("page"))}).EscapedPath(), http.StatusSeeOther)
-}
-
-func (d *door) setSession(w http.ResponseWriter, r *http.Request) {
-	expires := time.Now().Add(sessionLife)
-	http.SetCookie(w, &http.Cookie{
-		Name: cookieName(r), Value: d.session(strconv.FormatInt(expires.Unix(), 10)), Path: "/", Expires: expires,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
-	})
 }

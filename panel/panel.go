@@ -68,10 +68,13 @@ func defend(next http.Handler, hosts []string) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 		// A page on another port of this machine is "same-site", and gets the cookie sent with what it embeds.
-		embedded := (site == "same-site" || site == "cross-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
+		embedded := (site == "same-site" || site == "cross-site") && !opensPage(r)
 		switch {
 		case !ours(r, hosts):
 			api.Refuse(w, http.StatusForbidden, `eternego does not answer under that host name; use its own address, or add the name to "hosts" in settings.json`)
+		case r.URL.Path == pages.ProbePath && pages.IsOwnName(hostname(r.Host)):
+			header.Set("Access-Control-Allow-Origin", "*")
+			w.WriteHeader(http.StatusNoContent)
 		case embedded || origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
 			api.Refuse(w, http.StatusForbidden, "another site's page may not call eternego; open the panel itself")
 		default:
@@ -87,7 +90,8 @@ func ours(r *http.Request, hosts []string) bool {
 			return true
 		}
 	}
-	return strings.EqualFold(name, "localhost") || slices.ContainsFunc(hosts, func(host string) bool { return strings.EqualFold(hostname(host), name) })
+	return strings.EqualFold(name, "localhost") || pages.IsOwnName(name) ||
+		slices.ContainsFunc(hosts, func(host string) bool { return strings.EqualFold(hostname(host), name) })
 }
 
 // hostname takes a host as people write it: bare, with a port, or as a URL.

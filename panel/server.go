@@ -41,10 +41,12 @@ func Listen(address string) (net.Listener, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	listener, err := net.Listen("tcp", address)
-	const takenOnWindows = syscall.Errno(10048)
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, takenOnWindows) {
-		return nil, "", fmt.Errorf("%s is already in use by another program; stop that one, or choose another port with --listen 127.0.0.1:PORT", address)
+	listener, err := listenTwice(address)
+	for try := 0; taken(err) && strings.HasSuffix(address, ":0") && try < 10; try++ {
+		listener, err = listenTwice(address)
+	}
+	if failure := new(net.OpError); taken(err) && errors.As(err, &failure) {
+		return nil, "", fmt.Errorf("%s is already in use by another program; stop that one, or choose another port with --listen 127.0.0.1:PORT", failure.Addr)
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("eternego cannot listen on %s (%w); give an address like --listen 127.0.0.1:5370", address, err)
@@ -54,6 +56,43 @@ func Listen(address string) (net.Listener, string, error) {
 		at.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return listener, "http://" + at.String(), nil
+}
+
+func taken(err error) bool {
+	const onWindows = syscall.Errno(10048)
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, onWindows)
+}
+
+// twins is one port on both addresses that a browser tries for localhost and the names under it.
+// Whoever held the other would be sent the browser's session.
+type twins struct {
+	net.Listener
+	other net.Listener
+}
+
+func (t twins) Close() error {
+	_ = t.other.Close() // a server that it was given to may have closed it
+	return t.Listener.Close()
+}
+
+func listenTwice(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	twin, ok := map[string]string{"127.0.0.1": "::1", "::1": "127.0.0.1"}[host]
+	if !ok {
+		return listener, nil
+	}
+	switch other, err := net.Listen("tcp", net.JoinHostPort(twin, port)); {
+	case err == nil:
+		return twins{listener, other}, nil
+	case taken(err):
+		return nil, errors.Join(err, listener.Close())
+	default: // this machine has no such address, so nobody else listens there
+		return listener, nil
+	}
 }
 
 // Serve answers on listener until ctx ends. Then it stops the personas, which
@@ -68,7 +107,11 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	}
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	server.BaseContext = func(net.Listener) context.Context { return requests }
-	failed := make(chan error, 1)
+	failed := make(chan error, 2)
+	if both, ok := listener.(twins); ok {
+		listener = both.Listener
+		go func() { failed <- server.Serve(both.other) }()
+	}
 	go func() { failed <- server.Serve(listener) }()
 	var err error
 	select {

@@ -201,7 +201,7 @@ func (c *cli) launch(ctx context.Context, listen string) error {
 		return err
 	}
 	var opened, printed api.Link // each works once
-	if err := cmp.Or(daemon.Post(ctx, "/api/link", nil, &opened), daemon.Post(ctx, "/api/link", nil, &printed)); err != nil {
+	if err := cmp.Or(daemon.Post(ctx, "/api/link?own=true", nil, &opened), daemon.Post(ctx, "/api/link", nil, &printed)); err != nil {
 		return err
 	}
 	link := daemon.URL + printed.Path

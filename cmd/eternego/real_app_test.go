@@ -51,7 +51,7 @@ func TestRealAppInstallsAndOutlivesTheDaemon(t *testing.T) {
 	}
 	v.do(chromedp.Navigate(other.URL))
 	personatest.Must(t, stopDaemon(t.Context(), v.root))
-	v.do(chromedp.Navigate(v.URL))
+	v.do(chromedp.Navigate(v.panel))
 	v.see("h1", "eternego is not answering")
 	v.inspect("away")
 	again, _ := startDaemon(t, v.root, strings.TrimPrefix(v.URL, "http://"))
@@ -62,7 +62,7 @@ func TestRealAppInstallsAndOutlivesTheDaemon(t *testing.T) {
 func TestRealQuickChat(t *testing.T) {
 	v := visitAda(t)
 	bea := v.create("Bea " + markup)
-	v.do(chromedp.EmulateViewport(460, 640), chromedp.Navigate(v.URL+"/quick"))
+	v.do(chromedp.EmulateViewport(460, 640), chromedp.Navigate(v.panel+"/quick"))
 	v.see("body[data-live]", "Ada")
 	v.do(chromedp.KeyEvent("Remind me what we planted in tray 7\r"))
 	v.see("#messages", "You said: Remind me")
@@ -71,6 +71,6 @@ func TestRealQuickChat(t *testing.T) {
 	v.press("#open-everyone")
 	v.press(fmt.Sprintf("[data-who=%q]", bea.ID))
 	v.see("h1", markup)
-	v.do(chromedp.Navigate(v.URL + "/quick"))
+	v.do(chromedp.Navigate(v.panel + "/quick"))
 	v.see("h1", markup)
 }

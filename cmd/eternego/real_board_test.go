@@ -25,7 +25,7 @@ import (
 // visitBoard opens a page below /board, and waits until it is live.
 func (v visitor) visitBoard(format string, args ...any) {
 	v.Helper()
-	v.do(chromedp.Navigate(v.URL + "/board" + fmt.Sprintf(format, args...)))
+	v.do(chromedp.Navigate(v.panel + "/board" + fmt.Sprintf(format, args...)))
 	v.see("body[data-live]", "")
 }
 

@@ -51,7 +51,7 @@ func TestRealBrowserChannels(t *testing.T) {
 	v.see("#channel-telegram .notice", "token")
 	v.inspect("channels-trouble")
 	personatest.Must(t, v.root.Write("settings.json", []byte(`{"admin_enabled": true}`)))
-	v.do(chromedp.Navigate(v.URL + "/admin"))
+	v.do(chromedp.Navigate(v.panel + "/admin"))
 	v.see("#personas", "Telegram in trouble")
 
 	v.visit("settings/channels")

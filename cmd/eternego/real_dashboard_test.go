@@ -208,7 +208,7 @@ func TestRealOverviewAndPins(t *testing.T) {
 		_, err := h.Life.Usage("")
 		personatest.Must(t, errors.Join(err, h.Close()))
 	}
-	v.do(chromedp.Navigate(v.URL + "/dashboards"))
+	v.do(chromedp.Navigate(v.panel + "/dashboards"))
 	v.press("[data-overview]")
 	v.see("#panel-5 table", "Bea")
 	v.gone("[aria-busy=true]")
@@ -264,7 +264,7 @@ func TestRealImportAndCSV(t *testing.T) {
 		personatest.Must(t, os.WriteFile(filepath.Join(folder, "mine.json"), []byte(saved), 0o600))
 		v.do(chromedp.SetUploadFiles(chromedp.CSS("#import-file"), []string{filepath.Join(folder, "mine.json")}))
 	}
-	v.do(chromedp.Navigate(v.URL + "/dashboards"))
+	v.do(chromedp.Navigate(v.panel + "/dashboards"))
 	v.see("#import", "Import a file")
 	choose(`{"title": "Figures" "panels": []}`)
 	v.see("body", "ine.json")

@@ -45,7 +45,7 @@ func TestRealTypeScriptMCPClients(t *testing.T) {
 func TestRealKeysPage(t *testing.T) {
 	v := visitAda(t)
 	v.create("Bea")
-	v.do(chromedp.Navigate(v.URL + "/board/settings"))
+	v.do(chromedp.Navigate(v.panel + "/board/settings"))
 	v.press("#assistants a")
 	v.see("#keys", "There is no key yet")
 	v.inspect("keys-none")

@@ -116,7 +116,7 @@ func TestRealBrowserCreatesAndRestores(t *testing.T) {
 		t.Errorf("her Mind is at %s", her.Thinking.URL)
 	}
 
-	b.do(chromedp.Navigate(second.URL+"/onboarding/migrate"), chromedp.SetUploadFiles(chromedp.CSS("#files"), entries))
+	b.do(chromedp.Navigate(second.panel+"/onboarding/migrate"), chromedp.SetUploadFiles(chromedp.CSS("#files"), entries))
 	b.fill("[name=phrase]", phrase)
 	b.press("#restore .primary")
 	b.see(".error", "already lives here; tick the box above")

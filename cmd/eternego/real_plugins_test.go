@@ -102,7 +102,7 @@ func TestRealPluginSignIn(t *testing.T) {
 func (v visitor) openAdmin() {
 	v.Helper()
 	personatest.Must(v.T, os.WriteFile(filepath.Join(v.her.Home, "..", "..", "..", "settings.json"), []byte(`{"admin_enabled": true}`), 0o600))
-	v.do(chromedp.Navigate(v.URL + "/admin"))
+	v.do(chromedp.Navigate(v.panel + "/admin"))
 }
 
 func (v visitor) uses(call, want string) {

@@ -134,14 +134,14 @@ func TestRealExampleInThePanel(t *testing.T) {
 		personatest.Must(t, v.Post(t.Context(), "/api/dashboards/1/widgets", map[string]string{"widget": "plugin/expenses/" + widget}, nil))
 	}
 	a.do("dashboard refresh Money", "groceries", "You said: Look at this month's totals")
-	v.do(chromedp.Navigate(v.URL + "/dashboards/1"))
+	v.do(chromedp.Navigate(v.panel + "/dashboards/1"))
 	v.see("main table", "groceries")
 	v.inspect("plugin-widgets")
 
 	v.visit("settings/appearance")
 	v.see("[data-wear=banknote][aria-pressed=true]", "Banknote")
 	v.inspect("plugin-skin")
-	v.do(chromedp.Navigate(v.URL + "/onboarding/create"))
+	v.do(chromedp.Navigate(v.panel + "/onboarding/create"))
 	v.see(".picker select", "abacus")
 	evaluate[bool](v.tab, `Object.assign(document.querySelector(".picker select"), {value: "abacus"}).dispatchEvent(new Event("change", {bubbles: true}))`)
 	v.see(".picker [name$=model]", "beads")

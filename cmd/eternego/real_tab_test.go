@@ -28,6 +28,7 @@ import (
 	model "eternego/organs/organstest"
 	"eternego/panel/api"
 	"eternego/panel/client"
+	"eternego/panel/pages"
 	"eternego/persona/personatest"
 )
 
@@ -38,12 +39,12 @@ type tab struct {
 	hosts *sync.Map // of its daemons
 }
 
-func newTab(t *testing.T) tab {
+func newTab(t *testing.T, more ...chromedp.ExecAllocatorOption) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(os.Getenv("ETERNEGO_CHROMIUM")), chromedp.WindowSize(1440, 900),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("force-prefers-reduced-motion", true), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("use-fake-device-for-media-stream", true), chromedp.Flag("use-fake-ui-for-media-stream", true))
-	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, quit := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
 	t.Cleanup(quit)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
@@ -63,7 +64,7 @@ func (b tab) watch(event any) {
 		}
 	case *network.EventRequestWillBeSent:
 		if address, err := url.Parse(event.Request.URL); err == nil && strings.HasPrefix(address.Scheme, "http") {
-			if _, ours := b.hosts.Load(address.Host); !ours {
+			if _, ours := b.hosts.Load(address.Host); !ours && !pages.IsOwnName(address.Hostname()) {
 				b.Errorf("the page asked for %s", address)
 			}
 		}
@@ -204,6 +205,7 @@ func (b tab) shoot(sheet *image.RGBA, left int) {
 // site is a daemon on a new root, which a tab is signed in to.
 type site struct {
 	client.Client
+	panel   string // where the tab's session lives
 	root    home.Root
 	restart func() // kills it, and starts another on the same port
 }
@@ -219,7 +221,8 @@ func (b tab) open() site {
 	var link api.Link
 	personatest.Must(b.T, daemon.Post(b.Context(), "/api/link", nil, &link))
 	b.do(chromedp.Navigate(daemon.URL + link.Path))
-	return site{daemon, root, func() {
+	b.see("body:not([data-link]) h1", "")
+	return site{daemon, evaluate[string](b, "location.origin"), root, func() {
 		kill()
 		b.see("#state", "offline")
 		cmd, _ = startDaemon(b.T, root, host)
@@ -255,7 +258,7 @@ func (v visitor) create(name string) api.Persona {
 // visit opens one of her pages, such as "memory/nights", and waits until it is live.
 func (v visitor) visit(path string) {
 	v.Helper()
-	v.do(chromedp.Navigate(v.URL + "/persona/" + v.her.ID + "/" + path))
+	v.do(chromedp.Navigate(v.panel + "/persona/" + v.her.ID + "/" + path))
 	v.see("body[data-live]", "")
 }
 

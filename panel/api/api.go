@@ -23,9 +23,9 @@ import (
 type Options struct {
 	Roster  *persona.Roster
 	Version string
-	Link    func() string // makes a sign-in link
-	Stop    func()        // stops the daemon
-	Frame   any           // of the type that the websockets send
+	Link    func(ctx context.Context, from string) string // makes a sign-in link, for the user at that address if one is given
+	Stop    func()                                        // stops the daemon
+	Frame   any                                           // of the type that the websockets send
 
 	Machine *install.Machine // that set-up looks at; this one if nil
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"eternego/home/secrets"
 	"eternego/organs"
 	"eternego/organs/providers"
@@ -33,9 +35,22 @@ type ServerAddress struct {
 	APIKey   string `json:"api_key,omitempty" doc:"A key, or a reference such as ${secrets:providers/openai/apiKey}."`
 }
 
+type linkWish struct {
+	Own  bool `query:"own" doc:"On Linux, no other user of this machine can use it."`
+	from string
+}
+
+// Resolve is called by huma.
+func (w *linkWish) Resolve(request huma.Context) []error {
+	if w.Own {
+		w.from = request.RemoteAddr()
+	}
+	return nil
+}
+
 func (r *routes) daemon() {
-	handle(r, "POST /api/link", "Make a link that signs a browser in", func(context.Context, *struct{}) (Link, error) {
-		return Link{r.Link()}, nil
+	handle(r, "POST /api/link", "Make a link that signs a browser in", func(ctx context.Context, in *linkWish) (Link, error) {
+		return Link{r.Link(ctx, in.from)}, nil
 	})
 	handle(r, "POST /api/shutdown", "Stop the daemon", func(context.Context, *struct{}) (Done, error) {
 		r.Stop()

@@ -12,7 +12,7 @@ import (
 	"eternego/persona"
 )
 
-// AppRoute serves what a browser fetches without a cookie to install the panel. None of it tells of any persona.
+// AppRoute serves what a browser fetches without a cookie to sign in or install the panel. None of it tells of any persona.
 const AppRoute = "GET /app/{file}"
 
 // icons are each drawn once, so that nobody outside the door can keep the daemon busy with them.
@@ -35,8 +35,8 @@ func App(roster *persona.Roster) http.HandlerFunc {
 			kind, data = "application/manifest+json", manifest(roster.Skin())
 		case "away":
 			kind, data = "text/html; charset=utf-8", away(roster)
-		case "away.js":
-			kind, data = "text/javascript; charset=utf-8", script("app-away.js")
+		case "away.js", "signin.js":
+			kind, data = "text/javascript; charset=utf-8", script("app-"+name)
 		case "worker.js":
 			// A browser renews a worker whose text has changed, and so the files that it keeps.
 			kept := sha256.Sum256(fmt.Append(nil, string(away(roster)), string(style(roster.Skins())), string(script("app-away.js"))))

@@ -105,6 +105,6 @@ func (s site) snippets(r *http.Request) []snippet {
 	}
 	return []snippet{
 		{"If it runs a command", "For an assistant on the computer that eternego is on.", written(server{Command: program, Args: []string{"mcp"}, Env: env})},
-		{"If it takes an address", "For one that can reach this page.", written(server{Type: "http", URL: scheme + "://" + r.Host + "/mcp", Headers: map[string]string{"Authorization": "Bearer " + keyStandIn}})},
+		{"If it takes an address", "For one that can reach this page.", written(server{Type: "http", URL: scheme + "://" + forPrograms(r.Host) + "/mcp", Headers: map[string]string{"Authorization": "Bearer " + keyStandIn}})},
 	}
 }

@@ -58,11 +58,6 @@ func (p page) Path() string { return "/persona/" + p.Her.Config.ID }
 // Banner renders what is wrong with her, if anything is.
 func Banner(status persona.Status) template.HTML { return render("banner", status) }
 
-// SignIn sends the page for a browser that is not signed in.
-func SignIn(w http.ResponseWriter, skin home.Skin, status int, problem string) {
-	send(w, status, "signin", page{Title: "Sign in", Skin: skin.Name, Problem: problem})
-}
-
 type site struct{ roster *persona.Roster }
 
 // Register adds the pages to mux.

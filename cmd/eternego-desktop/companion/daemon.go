@@ -88,7 +88,7 @@ func (d daemon) glance(ctx context.Context) (all []glance, err error) {
 // link returns an address that signs a browser in, once, and leads to page. Only the code is the daemon's, so it cannot have anything else opened.
 func (d daemon) link(ctx context.Context, page string) (string, error) {
 	var link struct{ Path string }
-	err := d.call(ctx, http.MethodPost, "/api/link", &link)
+	err := d.call(ctx, http.MethodPost, "/api/link?own=true", &link)
 	_, code, _ := strings.Cut(link.Path, "code=")
 	return d.url + (&url.URL{Path: "/signin" + page, RawQuery: "code=" + url.QueryEscape(code)}).String(), err
 }
