@@ -32,7 +32,8 @@ type Store struct {
 
 // OpenStore returns the store at path, and touches nothing yet.
 func OpenStore(path string, format Format, pragmas ...string) *Store {
-	return &Store{DB: Open(path, append([]string{"synchronous(FULL)"}, pragmas...)...), Format: format, Path: path}
+	durable := []string{"synchronous(FULL)", "fullfsync(1)"} // a plain sync on macOS leaves the data in the drive's cache
+	return &Store{DB: Open(path, append(durable, pragmas...)...), Format: format, Path: path}
 }
 
 // Create makes the file, whole or not at all. If there is one, the error is fs.ErrExist.
