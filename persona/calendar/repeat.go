@@ -85,7 +85,10 @@ func (s *Series) byWords(text string) error {
 		named = append(named, days...)
 		return len(days) > 0
 	})
-	length, ok := spanOf(cmp.Or(strings.Replace(strings.Join(all, " "), "other", "2", 1), "w"))
+	if len(named) > 0 && (len(all) == 0 || all[len(all)-1] == "other") {
+		all = append(all, "w")
+	}
+	length, ok := spanOf(strings.Replace(strings.Join(all, " "), "other", "2", 1))
 	rule, start := rrule.ROption{Byweekday: weekdays(named...)}, s.wall()
 	switch {
 	case !ok || len(named) > 0 && (length.days == 0 || length.days%7 != 0) || length.months > 0 && length.days > 0:
@@ -270,10 +273,10 @@ type span struct {
 
 // spanOf reads the likes of "90m", "1.5 hours", "an hour and 5 minutes" and "week". One of more than a hundred years is not read.
 func spanOf(text string) (length span, ok bool) {
-	text = spanTidier.Replace(" " + text + " ")
-	for text = strings.ReplaceAll(text, " ", ""); text != ""; {
+	for text = strings.TrimSpace(spanTidier.Replace(" " + text + " ")); text != ""; text = strings.TrimSpace(text) {
 		rest := strings.TrimLeft(text, "0123456789.")
 		number, err := strconv.ParseFloat(cmp.Or(text[:len(text)-len(rest)], "1"), 64)
+		rest = strings.TrimSpace(rest)
 		text = strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz")
 		unit := rest[:len(rest)-len(text)]
 		if len(unit) > 2 {
