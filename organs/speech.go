@@ -17,6 +17,13 @@ const (
 	callClose  = "</tool_call>"
 )
 
+// otherCalls begin a call in the forms of Qwen's coders, Llama and Mistral. Those are not read; she is told to call again.
+var otherCalls = []string{"<function=", "<|python_tag|>", "[TOOL_CALLS]"}
+
+func opensOtherCall(text string) bool {
+	return slices.ContainsFunc(otherCalls, func(opening string) bool { return strings.HasPrefix(text, opening) })
+}
+
 // thoughtRoom is the tokens that are added to a limit which thinking has used up.
 const thoughtRoom = 8000
 
@@ -128,14 +135,14 @@ func (f *speechFilter) speak(text string) string {
 			return text
 		}
 	}
-	if at := strings.IndexByte(text, '<'); at != 0 {
+	if at := strings.IndexAny(text, "<["); at != 0 {
 		if at < 0 {
 			at = len(text)
 		}
 		f.say(text[:at])
 		return text[at:]
 	}
-	tags := []string{thinkOpen, thinkClose, callOpen}
+	tags := append([]string{thinkOpen, thinkClose, callOpen}, otherCalls...)
 	switch {
 	case f.quoting.inside() || f.structured && f.said.Len() > 0:
 	case text == thinkOpen && f.quoting.midLine:
@@ -155,14 +162,14 @@ func (f *speechFilter) speak(text string) string {
 		f.said.Reset()
 		f.space, f.thought, f.quoting = "", true, quoting{}
 		return text[len(thinkClose):]
-	case strings.HasPrefix(text, callOpen) && len(f.tools) > 0:
+	case len(f.tools) > 0 && (strings.HasPrefix(text, callOpen) || !f.quoting.midLine && opensOtherCall(text)):
 		f.holding = true
 		return text
 	case slices.ContainsFunc(tags, func(tag string) bool { return len(text) < len(tag) && strings.HasPrefix(tag, text) }):
 		f.pending = text
 		return ""
 	}
-	f.say("<")
+	f.say(text[:1])
 	return text[1:]
 }
 
@@ -222,7 +229,9 @@ func writtenCalls(text string, tools []Tool) (calls []Call) {
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
 		var tagged bool
 		text, tagged = strings.CutPrefix(text, callOpen)
-		text = strings.TrimSpace(text)
+		if text = strings.TrimSpace(text); opensOtherCall(text) {
+			return append(calls, Call{Name: "unknown", Broken: "you wrote a call as text, so nothing ran; make it as a tool call"})
+		}
 		var written struct {
 			Name                  string
 			Arguments, Parameters json.RawMessage

@@ -60,6 +60,11 @@ var speeches = []struct{ text, said, thought, called string }{
 	{"```json\n" + written + "\n```", "```json\n" + written + "\n```", "", ""},
 	{"> <tool_call>" + written, "> <tool_call>" + written, "", ""},
 	{tagged + " is how it looks", tagged + " is how it looks", "", ""},
+	{"Let me look.\n<function=shell>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>", "Let me look.", "", "unknown{} held;"},
+	{"[TOOL_CALLS][" + written + "]", "", "", "unknown{} held;"},
+	{"<|python_tag|>" + written, "", "", "unknown{} held;"},
+	{"It writes <function=x> or [TOOL_CALLS] [1].", "It writes <function=x> or [TOOL_CALLS] [1].", "", ""},
+	{"```\n<function=shell>\n```", "```\n<function=shell>\n```", "", ""},
 	{`{"name": "Ada", "age": 3}`, `{"name": "Ada", "age": 3}`, "", ""},
 }
 
