@@ -19,3 +19,17 @@ func asLists(raw json.RawMessage, schema *jsonschema.Schema) json.RawMessage {
 	}
 	return raw
 }
+
+// withoutNull gives each field of schema one type, since some services refuse a tool with ["null", "array"] in it.
+func withoutNull(schema *jsonschema.Schema) *jsonschema.Schema {
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	if schema.Items != nil {
+		withoutNull(schema.Items)
+	}
+	for _, field := range schema.Properties {
+		withoutNull(field)
+	}
+	return schema
+}

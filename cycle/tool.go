@@ -89,7 +89,7 @@ func NewTool[A any](name, description string, effect Effect, run func(context.Co
 	return &Tool{
 		Name: name, Description: description, Effect: effect,
 		schema: sync.OnceValue(func() json.RawMessage {
-			data, _ := json.Marshal(schema().Schema()) // a schema that resolves encodes
+			data, _ := json.Marshal(withoutNull(schema().Schema().CloneSchemas())) // a schema that resolves encodes
 			return data
 		}),
 		run: func(ctx context.Context, scope *Scope, raw json.RawMessage) (string, error) {

@@ -168,3 +168,13 @@ func TestAModelIsTestedWithItsSettings(t *testing.T) {
 	must(t, err)
 	want(t, "tool_calls after a new key", w.Brief().Config.Thinking.ToolCalls, "schema")
 }
+
+func TestToolsThatOnlySomeHaveInFullPassTheStrictestService(t *testing.T) {
+	w, move := overHTTP(t)
+	w.Create("Bo")
+	move("openai")
+	w.Model.Follow(model.InOrder())
+	w.Set("toolset", "delegate,draft_team")
+	want(t, "her reply", w.Say("hello"), "Done.")
+	wantIn(t, string(w.LastRequest().Body), `"name":"delegate"`, `"name":"draft_team"`)
+}
