@@ -89,7 +89,10 @@ func TestThePhraseAsPeopleKeepIt(t *testing.T) {
 		at := i%3*8 + i/3
 		columns += fmt.Sprintf("%d) %s\t", at+1, list[at])
 	}
-	for _, typed := range []string{"\uFEFF " + strings.ToUpper(string(words)) + "\n\n", numbered, short, columns} {
+	for _, typed := range []string{
+		"\uFEFF " + strings.ToUpper(string(words)) + "\n\n", numbered, short, columns,
+		"Ada's recovery phrase\n" + numbered, "Words: " + short, "Keep it safe\n\n" + columns + "\n\nMade on Monday", `{"name":"Ada","recovery_phrase":"` + string(words) + `"}`,
+	} {
 		if got, err := ParsePhrase(typed); got != words {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}
@@ -98,6 +101,8 @@ func TestThePhraseAsPeopleKeepIt(t *testing.T) {
 	refused(t, err, `word 6, "sosage", is not a recovery word; the nearest is "sausage"`)
 	_, err = ParsePhrase(strings.Join(list[1:], " "))
 	refused(t, err, "this has 23")
+	_, err = ParsePhrase(string(words) + "\n" + strings.Repeat("zoo ", 24))
+	refused(t, err, "more than one")
 }
 
 func FuzzParsePhrase(f *testing.F) {

@@ -42,12 +42,38 @@ func NewPhrase() (Phrase, error) {
 }
 
 // ParsePhrase reads a phrase as people keep one: in any letter case, numbered,
-// on many lines, with commas, or with each word cut to four letters or more.
+// on many lines, with commas, or with each word cut to four letters or more. It may
+// stand under a title, beside a note, or in the JSON that her creation printed.
 func ParsePhrase(typed string) (Phrase, error) {
 	if len(typed) > maxTyped {
 		return "", errors.New("that is far longer than a recovery phrase; give only her 24 words")
 	}
-	words := inOrder(recall.Fold(disk.Text([]byte(typed))))
+	text := recall.Fold(disk.Text([]byte(typed)))
+	phrase, err := wholePhrase(text)
+	if err == nil {
+		return phrase, nil
+	}
+	var found []Phrase
+	for _, gap := range []string{"\n\n", "\n", `"`, ":"} {
+		_, rest, _ := strings.Cut(strings.TrimSpace(text), gap)
+		for _, part := range append(strings.Split(text, gap), rest) {
+			if phrase, err := wholePhrase(part); err == nil && !slices.Contains(found, phrase) {
+				found = append(found, phrase)
+			}
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", err
+	case 1:
+		return found[0], nil
+	}
+	return "", errors.New("that holds more than one recovery phrase; give only hers")
+}
+
+// wholePhrase reads text in which every word belongs to the phrase.
+func wholePhrase(text string) (Phrase, error) {
+	words := inOrder(text)
 	list := bip39.GetWordList()
 	for i, word := range words {
 		at, exact := slices.BinarySearch(list, word)
