@@ -26,7 +26,7 @@ func spelledOut(address string) (string, error) {
 	switch {
 	case err != nil || unnumbered != nil || noPort != nil:
 		return "", fmt.Errorf("%q is not an IP address and a port; write it like --listen 127.0.0.1:5370", address)
-	case ip.IsUnspecified() && ip.Is6(): // one slip away from [::1]
+	case ip.Is6() && ip.WithZone("").Unmap().IsUnspecified(): // one slip away from [::1]
 		return "", fmt.Errorf("%q would open eternego to the network; write [::1]:%s for this machine alone, or 0.0.0.0:%[2]s if you mean it", address, port)
 	}
 	return net.JoinHostPort(host, port), nil
