@@ -43,3 +43,18 @@ func FuzzWhatAnEntryHolds(f *testing.F) {
 		}
 	})
 }
+
+func FuzzOnlyAnEntrysNameIsTakenForOne(f *testing.F) {
+	f.Add(Header{Entry: "0123456789abcdef"}.fileName())
+	f.Add(Header{Base: "0123456789abcdef"}.fileName())
+	f.Fuzz(func(t *testing.T, name string) { // what is taken for an entry may be pruned
+		entry, ok := parseName(name)
+		header := Header{Time: entry.Time, Entry: entry.base}
+		if !entry.Full {
+			header.Base = entry.base
+		}
+		if ok && header.fileName() != name {
+			t.Errorf("%q is taken for %q", name, header.fileName())
+		}
+	})
+}

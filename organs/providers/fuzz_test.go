@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"sync/atomic"
 	"testing"
 
@@ -64,6 +65,26 @@ func FuzzAnyAnswerOfAServer(f *testing.F) {
 		for _, call := range reply.Calls {
 			if err == nil && (call.ID == "" || call.Name == "" || json.Unmarshal(call.Args, new(map[string]json.RawMessage)) != nil) {
 				t.Errorf("%q gives the call %+v", said, call)
+			}
+		}
+	})
+}
+
+func FuzzAPastedURLKeepsItsHost(f *testing.F) {
+	for _, seed := range []string{"host.test/v1/chat/completions/", "https://a.test/openai/deployments/m/chat/completions?api-version=1", "[::1]:80/v1beta?key=k", "u:p@a.test"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, pasted string) {
+		for _, provider := range []string{"anthropic", "gemini", "azure", "openai-compatible"} {
+			stored, err := providers.Complete(organs.Config{Provider: provider, Model: "m", URL: pasted}) // it calls nothing
+			if err != nil {
+				continue
+			}
+			again, err := providers.Complete(stored)
+			first, _ := url.Parse(stored.URL)
+			second, _ := url.Parse(again.URL)
+			if err != nil || first.User != nil || first.Scheme != second.Scheme || first.Host != second.Host {
+				t.Errorf("%s: %q is stored as %q, and that is read as %q, %v", provider, pasted, stored.URL, again.URL, err)
 			}
 		}
 	})

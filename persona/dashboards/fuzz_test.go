@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"testing"
+	"time"
 
 	"eternego/home/disk"
 )
@@ -45,6 +46,20 @@ func FuzzADesign(f *testing.F) {
 		}
 		if err := d.check(); err != nil {
 			t.Errorf("%q is taken once, and then refused: %v", text, err)
+		}
+	})
+}
+
+func FuzzARangeOfDaysIsTwoDaysInOrder(f *testing.F) {
+	for _, seed := range []string{"", "30d", "-1d", "2027-01-01..2027-03-31", "2027-02-30.."} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		from, to, ok := Days(value, time.Date(2027, 3, 28, 0, 30, 0, 0, time.UTC))
+		first, early := time.Parse(time.DateOnly, from)
+		last, late := time.Parse(time.DateOnly, to)
+		if ok && (early != nil || late != nil || last.Before(first)) {
+			t.Errorf("%q is from %q to %q", value, from, to)
 		}
 	})
 }
