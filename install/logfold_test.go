@@ -136,7 +136,10 @@ func TestTheLogKeepsToItsSize(t *testing.T) {
 	for range 300 {
 		log.Info("much", "text", strings.Repeat("x", 100_000))
 	}
-	for size := int64(1 << 30); size > 15<<20; time.Sleep(time.Millisecond) { // old files go in the background
+	for size, end := int64(1<<30), time.Now().Add(time.Minute); size > 15<<20; time.Sleep(time.Millisecond) { // old files go in the background
+		if time.Now().After(end) {
+			t.Fatalf("the logs hold %d bytes", size)
+		}
 		files, err := root.List("logs")
 		personatest.Must(t, err)
 		size = 0
