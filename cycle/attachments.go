@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/organs/media"
 )
@@ -122,14 +123,18 @@ func (t *turn) attach(ctx context.Context, m *life.Message, stopped bool) error 
 	return nil
 }
 
-// fitsIn reports whether all of a text file fits a result of that budget.
+// fitsIn reports whether read_file can give every letter of a text file in a result of that budget.
 func (t *turn) fitsIn(file life.File, budget int) bool {
 	opened, info, err := t.Home.OpenMedia(file.Name)
 	if err != nil {
 		return true // read_file says that it is gone
 	}
 	defer opened.Close()
-	return info.Size() <= int64(budget*9/10)
+	if info.Size() > int64(budget*9/10) {
+		return false
+	}
+	_, err = io.Copy(io.Discard, disk.ExactReader(opened))
+	return err == nil // read_document knows other encodings
 }
 
 // Sent is the type of the event for a file that she has sent to her person.

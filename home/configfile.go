@@ -30,7 +30,7 @@ func (h *Home) loadConfig() (Config, error) {
 		return Config{}, cause
 	}
 	path := h.Files.Path(configFile)
-	text, err := h.Files.ReadText(configFile)
+	text, err := h.Files.ReadExact(configFile)
 	var config Config
 	if err == nil {
 		config, err = parseConfig(path, text)
@@ -65,9 +65,28 @@ func parseConfig(path, text string) (Config, error) {
 		return Config{}, err
 	}
 	if bad, ok := errors.AsType[*BadSetting](config.Check()); ok {
-		return Config{}, disk.MistakeAt(path, text, bad.Key, bad.Error())
+		return Config{}, disk.MistakeAt(path, text, bad.Key[strings.LastIndexByte(bad.Key, '.')+1:], bad.Error())
+	}
+	for _, key := range config.typedKeys() {
+		if inClear(key) && placeholder.MatchString(key) { // taken for a key, it would replace the one that she has
+			return Config{}, disk.MistakeAt(path, text, key, "this is neither a key nor a reference like ${secrets:providers/openai/apiKey}")
+		}
 	}
 	return config, nil
+}
+
+// placeholder matches how other programs refer to a variable, and a reference that is mistyped.
+var placeholder = regexp.MustCompile(`^\s*(\$?\{.*|\$[A-Z_]+|%[A-Z_]+%|(?i:env|secrets?):.*)\s*$`)
+
+// typedKeys returns what stands in the place of each key and token.
+func (c *Config) typedKeys() (keys []string) {
+	for _, organ := range c.Organs() {
+		keys = append(keys, organ.APIKey)
+	}
+	for _, channel := range c.Channels {
+		keys = append(keys, channel.Token)
+	}
+	return keys
 }
 
 // hideKeys moves a key or a token that was pasted into config.json to her secrets, since she can read her home.

@@ -3,6 +3,7 @@ package home
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -11,11 +12,13 @@ import (
 
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/secrets"
 )
 
 func FuzzAMistakeIsOnALineOfItsFile(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Add([]byte("\xff\xfe{\x00\r\x00"))
+	f.Add([]byte("\xef\xbb\xbfcaf\xe9"))
 	f.Add([]byte("// note\r\n{\"listen\": 7,}"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text := disk.Text(data)
@@ -68,6 +71,42 @@ func FuzzAChangeMadeTwiceIsMadeOnce(f *testing.F) {
 		once := apply(lines, change)
 		if twice := apply(slices.Clone(once), change); !slices.Equal(once, twice) {
 			t.Errorf("once %q, twice %q", once, twice)
+		}
+	})
+}
+
+func FuzzExactTextLosesNoLetter(f *testing.F) {
+	for _, seed := range []string{"a\r\nb\r\xe9", "\xef\xbb\xbf\uFFFD", "\xef\xbb\xbf\xe9", "a\x00b\x00", "\xff\xfe\xe9\x00", "\xc3"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text, err := disk.ExactText("x", data)
+		marked := strings.HasPrefix(string(data), "\xff\xfe") || strings.HasPrefix(string(data), "\xfe\xff")
+		if plain := utf8.Valid(data) && !slices.Contains(data, 0); !marked && plain != (err == nil) || err == nil && text != disk.Text(data) {
+			t.Errorf("%q is read as %q, %v", data, text, err)
+		}
+	})
+}
+
+func FuzzAFilesNameStaysInHerMedia(f *testing.F) {
+	for _, seed := range []string{`C:\a\..\b.TAR.gz`, "../..", ".env", "e\u0301\xff.\n", "-rf"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		stem, extension := safeName(name)
+		if kept := stem + extension; !utf8.ValidString(kept) || len(kept) > 200 || strings.ContainsAny(kept[:1], ".- ") || strings.ContainsAny(kept, "/\\'\"`$\n\x00") {
+			t.Errorf("%q is kept as %q", name, kept)
+		}
+	})
+}
+
+func FuzzASecretsNameStaysInItsFolder(f *testing.F) {
+	for _, seed := range []string{"providers/openai/apiKey", "a/../b", "a}${secrets:b", "/a"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		if secrets.CheckName(name) == nil && (!fs.ValidPath(name) || !slices.Equal(secrets.Names("Bearer "+secrets.Ref(name)), []string{name})) {
+			t.Errorf("%q is taken for a name", name)
 		}
 	})
 }

@@ -50,7 +50,8 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for name, text := range map[string]string{
 		"BOM": "\uFEFF" + sample, "UTF-16": utf16, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "blank lines": "\n\n" + sample + "\n\n",
-		"trailing comma": strings.Replace(sample, `30"`, `30",`, 1), "comment": sample + "// mine", "letter case": strings.Replace(sample, "sleep_at", "Sleep_At", 1),
+		"trailing comma": strings.Replace(sample, `30"`, `30",`, 1), "comment": sample + "// mine",
+		"a line twice": strings.Replace(sample, "{", `{"sleep_at": "04:30",`, 1), "letter case": strings.Replace(sample, "sleep_at", "Sleep_At", 1),
 	} {
 		if config, err := readConfig(newHome(t), text); err != nil || config.Name != "Zoë" || config.SleepAt != "04:30" || config.IdleTimeout != 3600 {
 			t.Errorf("%s gave %+v, %v", name, config, err)
@@ -68,6 +69,10 @@ func TestAMistakeInConfigIsNamedWithItsLine(t *testing.T) {
 		`line 4: "sleep_at" must be a time of day`:         strings.Replace(sample, "04:30", "25:00", 1),
 		`line 3: invalid character '"' after object value`: strings.Replace(sample, `ë",`, `ë"`, 1),
 		"line 2: a value is badly quoted":                  strings.Replace(sample, `"Zoë"`, "sk-unquoted-key", 1),
+		`line 4: "sleep_at" has another value on line 1`:   strings.Replace(sample, "{", `{"sleep_at": "23:00",`, 1),
+		"line 2: this is not UTF-8 text":                   strings.Replace(sample, "ë", "\xeb", 1),
+		"line 3: this is neither a key nor a reference":    strings.Replace(sample, `"url"`, `"api_key": "${OPENAI_API_KEY}", "url"`, 1),
+		`line 4: "checkin.every" must be`:                  strings.Replace(sample, `"sleep_at": "04:30"`, `"checkin": {"every": "often"}`, 1),
 		"missing or empty":                                 "",
 		"far too large":                                    strings.Repeat("[", 100_000),
 	} {

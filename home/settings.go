@@ -36,7 +36,7 @@ type Updates struct {
 
 // Settings reads settings.json, which need not exist. With an error come the defaults.
 func (r Root) Settings() (Settings, error) {
-	text, err := r.ReadText(settingsFile)
+	text, err := r.ReadExact(settingsFile)
 	settings, mistake := r.parseSettings(text)
 	settings.Listen = cmp.Or(settings.Listen, "127.0.0.1:5370")
 	return settings, cmp.Or(err, mistake)
@@ -76,7 +76,7 @@ func (r Root) set(key string, value any) error {
 	if err != nil {
 		return err
 	}
-	text, err := r.ReadText(settingsFile)
+	text, err := r.ReadExact(settingsFile)
 	if _, mistake := r.parseSettings(text); err != nil || mistake != nil {
 		return cmp.Or(err, mistake)
 	}

@@ -184,6 +184,20 @@ func TestEditsNeedThePersonsWordsAndSpareHandEdits(t *testing.T) {
 	want(t, "the other files", w.File("traits.md")+w.File("notes.md")+w.File("soul.md"), "- Ask about the move\n"+cycle.Soul())
 }
 
+func TestALetterInAnotherEncodingIsNotLostSilently(t *testing.T) {
+	const saved = "Caf\xe9;12 \x80\nM\xfcller;3 \x80\nZo\xeb;5 \x80\n"
+	w := personatest.New(t, model.InOrder())
+	w.Reopen(func() { must(t, w.Home.Files.Write("person.md", []byte(saved))) })
+	wantIn(t, strings.Join(w.Status().Problems, "|"), "person.md was not saved as UTF-8")
+	wantIn(t, result(w, "read_file", "path", "../home/person.md"), "was not UTF-8; try read_document")
+
+	file, _, err := cycle.Keep(w.Home, "bank.csv", strings.NewReader(saved))
+	must(t, err)
+	w.Model.Follow(func(h model.Heard) model.Answer { return model.Say(h.Last().Text) })
+	w.Events(w.Talk(persona.Words{Text: "Who paid?", Files: []string{file.Name}}))
+	wantIn(t, w.LastRequest().Last().Text, "Müller", "12 €")
+}
+
 func TestNothingIsCutSilently(t *testing.T) {
 	w := personatest.New(t, nil)
 	w.Set("thinking.context", "8000")
@@ -345,6 +359,7 @@ func TestADamagedRecordIsKeptAndHerDiaryBringsHerBack(t *testing.T) {
 				must(t, err)
 				w.Become(restored.Persona)
 				wantIn(t, restored.Notes[0], "replaced")
+				wantOut(t, w.File(home.LifeFile+"-wal"), "stale")
 				want(t, "her words", w.Said(), []string{"Noted."})
 				want(t, "her workspace stays", exists(w.Home.Workspace.Path("draft")), true)
 			})
@@ -408,10 +423,11 @@ func TestANightThatFailsTellsThePerson(t *testing.T) {
 
 func TestADiaryWrittenWhileSheTalksIsWhole(t *testing.T) {
 	w := personatest.New(t, diligent)
+	w.Say("message 0")
 	talked := make(chan struct{})
 	go func() {
 		defer close(talked)
-		for i := range 40 {
+		for i := 1; i < 40; i++ {
 			w.Say(fmt.Sprint("message ", i))
 		}
 	}()
@@ -425,6 +441,7 @@ func TestADiaryWrittenWhileSheTalksIsWhole(t *testing.T) {
 	must(t, err)
 	messages, err := restored.Conversation(life.Main, 0, 1000)
 	must(t, err)
+	want(t, "the diary holds what was said before it began", len(messages) >= 2, true)
 	for i := 0; i+1 < len(messages); i += 2 {
 		want(t, "a restored message", messages[i].Text, fmt.Sprint("message ", i/2))
 	}

@@ -2,6 +2,7 @@ package persona
 
 import (
 	"fmt"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -91,6 +92,10 @@ func (p *Persona) Status() Status {
 		if size := utf8.RuneCountInString(identity[file.Key]); size > cycle.Share(file, p.body.window(status.Config.Thinking)) {
 			note(fmt.Errorf("%s has %d characters, more than her prompt has room for, so she must open the file to see its end; shorten it to about %d",
 				p.home.FolderOf(file).Path(file.Name()), size, file.Size))
+		}
+		if strings.ContainsRune(identity[file.Key], utf8.RuneError) {
+			note(fmt.Errorf("%s was not saved as UTF-8, so she reads some of its letters as \uFFFD; save it as UTF-8, and retype any that show so",
+				p.home.FolderOf(file).Path(file.Name())))
 		}
 	}
 	_, unknown := p.roster.sortTools(status.Config.Toolset)

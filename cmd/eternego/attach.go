@@ -79,10 +79,13 @@ func piped() (text string, file []byte, err error) {
 		limit = persona.MaxAttached
 	}
 	data, err := readUpTo(input, limit)
-	if isText {
-		return disk.Text(data), nil, err
+	if !isText || err != nil {
+		return "", data, err
 	}
-	return "", data, err
+	if _, lossy := disk.ExactText("stdin", data); lossy != nil { // a diff or a log with one such byte is still worth reading
+		warn(lossy.Error() + ", or name the file with an @, since she gets such letters as \uFFFD")
+	}
+	return disk.Text(data), nil, nil
 }
 
 // whereIs says where the person finds a file that she has sent: on this machine, or at the daemon's address.

@@ -228,23 +228,13 @@ func (c *cli) dashboardCSV() *cobra.Command {
 }
 
 func (c *cli) dashboardImport() *cobra.Command {
-	return command("import FILE", "Make a dashboard of an exported file; - is standard input", 1, 1, func(ctx context.Context, args []string) (err error) {
-		file := os.Stdin
-		if args[0] != "-" {
-			if file, err = os.Open(args[0]); err != nil {
-				return fmt.Errorf("%w; name a file that `eternego dashboard export` wrote", err)
-			}
-			defer file.Close()
-		}
-		const most = 1 << 20
-		text, err := io.ReadAll(io.LimitReader(disk.TextReader(file), most+1))
+	return command("import FILE", "Make a dashboard of an exported file; - is standard input", 1, 1, func(ctx context.Context, args []string) error {
+		text, err := readText(args, 1<<20)
 		if err != nil {
 			return err
-		} else if len(text) > most {
-			return errors.New("that file is larger than 1 MiB; import a smaller one")
 		}
 		var made api.ImportedDashboard
-		if err := c.post(ctx, "/api/dashboard-files", api.DashboardFile{Name: file.Name(), Text: string(text), Persona: c.persona}, &made); err != nil {
+		if err := c.post(ctx, "/api/dashboard-files", api.DashboardFile{Name: args[0], Text: text, Persona: c.persona}, &made); err != nil {
 			return err
 		}
 		defer warn(made.Warning)

@@ -107,9 +107,11 @@ func (a *adding) source(args []string, dash int) (err error) {
 		}
 		defer file.Close()
 		data, failed := readUpTo(file, maxServersJSON)
-		if a.JSON = cmp.Or(disk.Text(data), " "); failed != nil {
-			err = fmt.Errorf("%s cannot be read, or is larger than 1 MiB; copy its mcpServers into a file of their own", what)
+		if failed != nil {
+			return fmt.Errorf("%s cannot be read, or is larger than 1 MiB; copy its mcpServers into a file of their own", what)
 		}
+		a.JSON, err = disk.ExactText(what, data)
+		a.JSON = cmp.Or(a.JSON, " ")
 	}
 	return err
 }

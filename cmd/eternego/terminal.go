@@ -73,7 +73,10 @@ func ask(prompt string) (string, error) {
 // readInput returns all of stdin as text.
 func readInput(limit int) (string, error) {
 	data, err := readUpTo(os.Stdin, limit)
-	return disk.Text(data), err
+	if err != nil {
+		return "", err
+	}
+	return disk.ExactText("stdin", data)
 }
 
 func readUpTo(stdin io.Reader, limit int) ([]byte, error) {

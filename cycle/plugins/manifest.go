@@ -115,7 +115,7 @@ func CheckID(id string) error {
 // ReadManifest reads and checks the manifest in a folder. Its error names the file and the line.
 func ReadManifest(folder disk.Folder) (Manifest, error) {
 	file := folder.Path(ManifestFile)
-	text, err := folder.ReadText(ManifestFile)
+	text, err := folder.ReadExact(ManifestFile)
 	if err != nil || strings.TrimSpace(text) == "" {
 		return Manifest{}, cmp.Or(err, fmt.Errorf("%s is missing or empty; a plugin's folder needs one", file))
 	}

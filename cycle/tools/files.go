@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"eternego/cycle"
 	"eternego/cycle/gate"
@@ -59,6 +60,9 @@ func textOf(file io.Reader) (*bufio.Reader, bool) {
 	return text, !strings.ContainsRune(string(start), 0)
 }
 
+// otherEncoding follows a page that has lost letters. It fits in markRoom too.
+const otherEncoding = "\n[\uFFFD was not UTF-8; try read_document]"
+
 func readFile() *cycle.Tool {
 	type args struct {
 		Path   string `json:"path" jsonschema:"as it was named to you, such as notes.txt"`
@@ -86,7 +90,11 @@ func readFile() *cycle.Tool {
 		if !ok {
 			return "", fmt.Errorf("%s is not text (%d bytes)", a.Path, info.Size())
 		}
-		return page(ctx, text, a.Line, a.Offset, s.Budget-markRoom, info.Size())
+		shown, err := page(ctx, text, a.Line, a.Offset, s.Budget-markRoom, info.Size())
+		if strings.ContainsRune(shown, utf8.RuneError) {
+			shown += otherEncoding
+		}
+		return shown, err
 	})
 }
 

@@ -60,6 +60,15 @@ func (f Folder) ReadText(name string) (string, error) {
 	return Text(data), unlessMissing(err)
 }
 
+// ReadExact is ReadText by the rules of ExactText.
+func (f Folder) ReadExact(name string) (string, error) {
+	data, err := f.Read(name)
+	if err != nil {
+		return "", unlessMissing(err)
+	}
+	return ExactText(f.Path(name), data)
+}
+
 // List returns the entries of a folder inside f, by name. A missing folder is empty.
 func (f Folder) List(name string) (entries []fs.DirEntry, err error) {
 	err = f.In(func(root *os.Root) error {

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,16 +24,17 @@ type Mistake struct {
 	File  string
 	Line  int
 	Cause string
+	Cure  string // if it is not to correct that line
 }
 
 func (m *Mistake) Error() string {
-	return fmt.Sprintf("%s, line %d: %s; correct that line and save the file", m.File, m.Line, m.Cause)
+	return fmt.Sprintf("%s, line %d: %s; %s", m.File, m.Line, m.Cause, cmp.Or(m.Cure, "correct that line and save the file"))
 }
 
 // MistakeAt blames the first line of text that holds word in quotes.
 func MistakeAt(file, text, word, cause string) *Mistake {
 	at := strings.Index(strings.ToLower(text), strings.ToLower(strconv.Quote(word)))
-	return &Mistake{file, lineAt(strings.ToLower(text), max(at, 0)), cause}
+	return &Mistake{File: file, Line: lineAt(strings.ToLower(text), max(at, 0)), Cause: cause}
 }
 
 func lineAt(text string, offset int) int {
@@ -42,15 +44,15 @@ func lineAt(text string, offset int) int {
 var syntaxMistake = regexp.MustCompile(`(?s)line (\d+), column \d+: (.*)`)
 
 // ParseJSON fills v from text as people type it: comments, trailing commas and
-// keys in any letter case are fine. Anything else is a *Mistake in file, an
-// unknown key too, because a misspelt setting must not pass for a set one.
+// keys in any letter case are fine. Anything else is a *Mistake in file, also a key
+// that is unknown or has two values, because an ignored setting must not pass for a set one.
 func ParseJSON(file, text string, v any) error {
 	if len(text) > maxJSON || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting {
-		return &Mistake{file, 1, "the file is far too large for settings (the limit is 1 MiB and 10,000 entries)"}
+		return &Mistake{File: file, Line: 1, Cause: "the file is far too large for settings (the limit is 1 MiB and 10,000 entries)"}
 	}
-	plain, err := hujson.Standardize([]byte(text + "\n"))
+	parsed, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
-		mistake := &Mistake{file, 1, "this is not JSON"}
+		mistake := &Mistake{File: file, Line: 1, Cause: "this is not JSON"}
 		if parts := syntaxMistake.FindStringSubmatch(err.Error()); parts != nil {
 			line, _ := strconv.Atoi(parts[1])
 			mistake.Line = min(line, lineAt(strings.TrimSpace(text), len(text)))
@@ -63,7 +65,12 @@ func ParseJSON(file, text string, v any) error {
 		}
 		return mistake
 	}
-	decoder := json.NewDecoder(bytes.NewReader(plain))
+	parsed.Standardize()
+	if first, second := contradiction(&parsed); first != nil {
+		cause := fmt.Sprintf("%.60q has another value on line %d", first.Value, lineAt(text, first.StartOffset))
+		return &Mistake{File: file, Line: lineAt(text, second.StartOffset), Cause: cause, Cure: "keep one of the two"}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(parsed.Pack()))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(v); err == nil {
 		return nil
@@ -73,12 +80,32 @@ func ParseJSON(file, text string, v any) error {
 		if wrong.Field != "" {
 			what = strconv.Quote(wrong.Field)
 		}
-		return &Mistake{file, lineAt(text, int(wrong.Offset)), what + " must be " + describe(wrong.Type)}
+		return &Mistake{File: file, Line: lineAt(text, int(wrong.Offset)), Cause: what + " must be " + describe(wrong.Type)}
 	}
 	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
 		return MistakeAt(file, text, strings.Trim(key, `"`), "there is no setting called "+key)
 	}
-	return &Mistake{file, 1, err.Error()}
+	return &Mistake{File: file, Line: 1, Cause: err.Error()}
+}
+
+// contradiction returns both places of a key that one object gives two values, if there is one.
+func contradiction(root *hujson.Value) (first, second *hujson.Value) {
+	bare := func(v hujson.Value) string { return hujson.Value{Value: v.Value}.String() }
+	for value := range root.All() {
+		object, ok := value.Value.(*hujson.Object)
+		if !ok {
+			continue
+		}
+		seen := map[string]hujson.ObjectMember{}
+		for _, member := range object.Members {
+			name, _ := member.Name.Value.(hujson.Literal)
+			if earlier, twice := seen[string(name)]; twice && bare(earlier.Value) != bare(member.Value) {
+				return &earlier.Name, &member.Name
+			}
+			seen[string(name)] = member
+		}
+	}
+	return nil, nil
 }
 
 func describe(t reflect.Type) string {
@@ -98,7 +125,7 @@ func describe(t reflect.Type) string {
 
 // ReadJSON fills v from a file, as ParseJSON does. A missing or empty file leaves v as it is.
 func (f Folder) ReadJSON(name string, v any) error {
-	text, err := f.ReadText(name)
+	text, err := f.ReadExact(name)
 	if err != nil || strings.TrimSpace(text) == "" {
 		return err
 	}

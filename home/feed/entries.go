@@ -25,7 +25,7 @@ type entry struct {
 
 // entries reads JSON objects that follow one another or stand in an array.
 func (r Reader) entries(label string, from io.Reader) error {
-	text := &counted{from: disk.TextReader(from)}
+	text := &counted{from: disk.ExactReader(from)}
 	text.values = json.NewDecoder(text)
 	listed := text.values.More() && text.ahead(" \t\r\n") == '['
 	if listed {
@@ -145,6 +145,8 @@ func (c *counted) explain(label string, listed bool, n int, err error) error {
 	switch {
 	case errors.Is(err, errTooLarge):
 		return faultf("%s: it is larger than 64 MiB, which is the limit for one conversation or line; take it out or split it", place)
+	case errors.Is(err, disk.ErrEncoding):
+		return fault{disk.NotUTF8(label, 1+c.lines)}
 	case syntax:
 		return faultf("%s: this is not JSON (%w); feed an export as it was downloaded, or lines like %s", place, err, example)
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):

@@ -39,6 +39,10 @@ func (r Reader) notes(label, name string, changed time.Time, from io.Reader) err
 	if len(data) > maxEntry {
 		return faultf("%s is larger than 64 MiB, which is the limit for a file of notes; split it", label)
 	}
+	text, err := disk.ExactText(label, data)
+	if err != nil {
+		return fault{err}
+	}
 	base := path.Base(name)
 	m := life.Message{Thread: life.FedPrefix + "notes:" + digest(4, base), Role: life.Note, Time: changed, Detail: life.Detail{Name: base}}
 	if day, err := time.ParseInLocation(time.DateOnly, cut(base, len(time.DateOnly)), r.Zone); err == nil {
@@ -47,7 +51,7 @@ func (r Reader) notes(label, name string, changed time.Time, from io.Reader) err
 	if curated(name) {
 		m.Origin = life.FromPerson
 	}
-	for _, m.Text = range passages(keyShapes.ReplaceAllString(disk.Text(data), "[a key, left out]")) {
+	for _, m.Text = range passages(keyShapes.ReplaceAllString(text, "[a key, left out]")) {
 		if err := r.pass(m, ""); err != nil {
 			return err
 		}

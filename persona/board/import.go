@@ -36,7 +36,10 @@ func parseBundle(file []byte) (all bundle, err error) {
 	if len(file) > MaxImport {
 		return all, refuse(ErrInvalid, "the file is larger than %d MiB; export one project at a time", MaxImport>>20)
 	}
-	text := disk.Text(file)
+	text, err := disk.ExactText("the file", file)
+	if err != nil {
+		return all, refuse(ErrInvalid, "%v", err)
+	}
 	if err = json.Unmarshal([]byte(text), &all); err != nil && all.Format == "" {
 		var plain json.RawMessage
 		if mistake := disk.ParseJSON("the file", text, &plain); mistake == nil { // it was edited by hand

@@ -154,14 +154,12 @@ func (t *Template) read(folder fs.FS, name string) ([]byte, error) {
 
 // asText returns a file as UTF-8 that ends in one line break, or as nothing if it is blank.
 func asText(name string, data []byte) ([]byte, error) {
-	text := strings.TrimSpace(disk.Text(data))
-	switch {
+	text, err := disk.ExactText(name, data)
+	switch text = strings.TrimSpace(text); {
 	case len(data) > maxText:
 		return nil, fmt.Errorf("%s is over 1 MiB; shorten it", name)
-	case strings.ContainsRune(text, 0) || strings.Count(text, "\uFFFD") > strings.Count(string(data), "\uFFFD"):
-		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	case text == "":
-		return nil, nil
+		return nil, err
 	}
 	return []byte(text + "\n"), nil
 }
