@@ -55,6 +55,9 @@ func (t *Tally) count(messages ...life.Message) {
 		if m.Step() {
 			t.effort.Steps++
 		}
+		if m.Outcome == life.Failed {
+			t.effort.Failed++
+		}
 	}
 }
 

@@ -73,6 +73,9 @@ func TestTheFoldComesFromHerRecord(t *testing.T) {
 	must(t, s.Restart())
 	s.await(conn, "chat_message", "2 steps in")
 	page := s.expect("GET /persona/{id}/chat", "", 200, "Thought for")
+	if strings.Count(page, " failed</summary>") != 1 || !strings.Contains(page, " · 1 failed</summary>") {
+		t.Errorf("the one step that failed is not told of above its fold: %s", page)
+	}
 	folds := regexp.MustCompile(`data-load="(work[^"]+)"`).FindAllStringSubmatch(page, -1)
 	if len(folds) != 2 || strings.Contains(page, "queen") {
 		t.Fatalf("two turns have %d folds: %s", len(folds), page)

@@ -12,7 +12,8 @@ import (
 type Effort struct {
 	Stages map[string]int64 `json:"stages,omitempty"` // milliseconds in each
 	Steps  int              `json:"steps,omitempty"`
-	Calls  int              `json:"calls,omitempty"` // that a model answered
+	Failed int              `json:"failed,omitempty"` // of the steps
+	Calls  int              `json:"calls,omitempty"`  // that a model answered
 	Input  int              `json:"input,omitempty"`
 	Cached int              `json:"cached,omitempty"`
 	Output int              `json:"output,omitempty"`

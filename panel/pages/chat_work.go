@@ -25,6 +25,7 @@ const storedBytes, runningBytes = 200_000, 2000
 type work struct {
 	Summary string
 	Busy    bool
+	Millis  int64 // that it has been under way
 	Steps   []step
 	Partly  bool // these are only its last steps
 	Figures []named
@@ -76,15 +77,23 @@ func duration(millis int64) string {
 	return strings.NewReplacer("h", " h ", "m", " min ", "s", " s").Replace((time.Duration(millis) * time.Millisecond).Round(time.Second).String())
 }
 
-func summary(e *life.Effort) string {
-	var millis int64
+func lasted(e *life.Effort) (millis int64) {
 	for _, each := range e.Stages {
 		millis += each
 	}
+	return millis
+}
+
+func summary(e *life.Effort) string {
+	millis := lasted(e)
 	if e.Steps == 0 {
 		return "Thought for " + duration(millis)
 	}
-	return english.Plural(e.Steps, "step", "") + " in " + duration(millis)
+	steps := english.Plural(e.Steps, "step", "") + " in " + duration(millis)
+	if e.Failed > 0 { // her own words may say that all went well
+		steps += fmt.Sprintf(" · %d failed", e.Failed)
+	}
+	return steps
 }
 
 func figures(e *life.Effort) (all []named) {
@@ -179,6 +188,9 @@ func Working(p *persona.Persona, thread string) template.HTML {
 	doing := p.Doing(thread)
 	stored, _ := p.Steps(thread, 0) // her banner tells of a record that cannot be read
 	w := work{Busy: doing.Effort != nil, Steps: storedSteps(stored), Partly: len(stored) == persona.MaxSteps, Figures: figures(doing.Effort)}
+	if w.Busy {
+		w.Millis = lasted(doing.Effort)
+	}
 	latest := stored[max(0, len(stored)-len(doing.Calls)):]
 	for _, call := range doing.Calls {
 		if call.Ended == nil || !slices.ContainsFunc(latest, func(m life.Message) bool { return m.Call != nil && m.Call.ID == call.ToolCallID }) {

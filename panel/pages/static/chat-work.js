@@ -1,6 +1,6 @@
 // The folds for what she did. What is in one is fetched when it is opened.
 
-import { show, the } from "./common.js";
+import { show, the, waited } from "./common.js";
 import { cause, parse, part } from "./chat-parts.js";
 
 const working = the("#working", HTMLElement);
@@ -16,6 +16,10 @@ document.addEventListener("toggle", async ({ target: fold }) => {
   }
 }, true);
 
+let began = 0; // of the turn that is under way
+const showWait = () => working.querySelector(".busy .waited")?.replaceChildren(waited(began));
+setInterval(showWait, 1000);
+
 /**
  * Shows the turn that is under way. A step that has not changed is left alone, and what was opened stays open.
  * @param {string} html
@@ -23,6 +27,8 @@ document.addEventListener("toggle", async ({ target: fold }) => {
 export function showWork(html) {
   const [old, fresh] = [working.firstElementChild, parse(html).firstElementChild];
   the("#stop", HTMLElement).hidden = !fresh?.matches(".busy");
+  began = performance.now() - Number(fresh?.getAttribute("data-millis"));
+  queueMicrotask(showWait); // once the fold is in place
   if (!old || !fresh) return working.replaceChildren(...(fresh ? [fresh] : []));
   old.className = fresh.className;
   for (const piece of ["summary", ".figures"]) the(piece, HTMLElement, old).replaceChildren(...the(piece, HTMLElement, fresh).childNodes);
