@@ -53,7 +53,7 @@ func TestASmallModelGetsItsToolsBySchema(t *testing.T) {
 		s := saying(fake(t, "ollama"), map[string]string{"/api/tags": `{"models":[{"name":"scripted:latest","details":{"parameter_size":"` + size + `"}}]}`})
 		s.model.Follow(model.InOrder(model.Call("ping", `{"word":"hello"}`), model.Say(`{"tool":"ping","arguments":{"word":"hello"}}`)))
 		tested, warning, err := providers.Test(t.Context(), s.config)
-		s.want(size, []any{tested.BySchema, warning, err}, []any{small, "", nil})
+		s.want(size, []any{tested.BySchema, strings.Contains(warning, "small model"), err}, []any{small, small, nil})
 	}
 }
 

@@ -28,7 +28,7 @@ const (
 )
 
 // Test asks a model to call a tool. It fails if the model cannot be reached, is
-// unknown or refuses the key; one that only calls no tool gets a warning. The
+// unknown or refuses the key; one that is only small, or calls no tool, gets a warning. The
 // config that it returns holds what was learned about the model.
 func Test(ctx context.Context, config organs.Config) (tested organs.Config, warning string, err error) {
 	config, provider, err := open(config)
@@ -68,7 +68,10 @@ func Test(ctx context.Context, config organs.Config) (tested organs.Config, warn
 	if constrained := config; !called || small && !config.BySchema {
 		constrained.BySchema = true
 		if reply, err := organs.Equip(provider, constrained).Ask(ctx, request, organs.Unheard); err == nil && len(reply.Calls) > 0 {
-			return constrained, "", nil
+			if small {
+				warning = config.Model + " is a small model, so expect her to misunderstand, and to fail many plain tasks; a larger one will do better"
+			}
+			return constrained, warning, nil
 		}
 	}
 	if called {
