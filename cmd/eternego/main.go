@@ -70,3 +70,12 @@ func group(use, short string, members ...*cobra.Command) *cobra.Command {
 	c.AddCommand(members...)
 	return c
 }
+
+// addUnder adds commands that the help lists under a title.
+func addUnder(parent *cobra.Command, title string, members ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, each := range members {
+		each.GroupID = title
+	}
+	parent.AddCommand(members...)
+}
