@@ -63,6 +63,8 @@ func TestRealStatus(t *testing.T) {
 	personatest.Must(t, os.RemoveAll(v.her.Diary))
 	v.press("[data-examine]")
 	v.see("#checkup .row:has(.bad)", "Her diary has no entry")
+	v.see(`#checkup .cure[href$="/status/diary"]`, "See her diary")
+	v.see("#checkup h3 + ul", "are free")
 	v.inspect("status-new")
 	v.press("[data-examine=fix]")
 	v.see("#checkup .good", "mended")

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -30,10 +31,18 @@ func cures(id, sentence string) (found []cure) {
 		{"memory embed", cure{"memory/feed", "See her archive"}},
 		{"instructions proposals", cure{"instructions/proposals", "See what she proposes"}},
 		{"instructions ", cure{"instructions", "See her instructions"}},
+		{"plugin ", cure{"settings/plugins", "See her plugins"}},
+		{"webhook ", cure{"calendar/webhooks", "See her webhooks"}},
+		{"wake", cure{"status/lifecycle", "Go to wake her"}},
+		{"restart", cure{"status/lifecycle", "Go to restart her"}},
+		{"restore", cure{"/onboarding/migrate", "Restore from a diary"}},
 		{"calendar runs", cure{"calendar/past", "See how it does"}},
 	}
 	add := func(c cure) {
-		if c.Link = "/persona/" + id + "/" + c.Link; !slices.Contains(found, c) {
+		if !strings.HasPrefix(c.Link, "/") {
+			c.Link = "/persona/" + url.PathEscape(id) + "/" + c.Link
+		}
+		if !slices.Contains(found, c) {
 			found = append(found, c)
 		}
 	}
@@ -56,4 +65,9 @@ func cures(id, sentence string) (found []cure) {
 		}
 	}
 	return found
+}
+
+// sendCures gives a script the links for the commands in a sentence that it shows.
+func sendCures(w http.ResponseWriter, r *http.Request) {
+	send(w, http.StatusOK, "cures", cures(r.PathValue("id"), r.URL.Query().Get("for")))
 }

@@ -39,6 +39,7 @@ type page struct {
 	Skin     string
 	Skins    func() []home.Skin
 	Admin    bool // the admin page is served
+	AWS      bool // secrets are looked for there
 	Everyone []persona.Status
 	Problem  string // in place of View
 
@@ -82,12 +83,13 @@ func Register(mux *http.ServeMux, roster *persona.Roster, version string) {
 		mux.Handle("GET /persona/{id}/"+each.Name+"/{tab}", s.hers(each))
 	}
 	mux.HandleFunc("GET /persona/{id}/chat/part/{part}", s.chatPart)
+	mux.HandleFunc("GET /persona/{id}/cures", sendCures)
 	mux.Handle("/", s.missing())
 }
 
 func (s site) page(name, title string) page {
 	settings, _ := s.roster.Root.Settings() // the daemon reports a broken one when it starts
-	data := page{Name: name, Title: title, Skin: s.roster.Skin().Name, Skins: s.roster.Skins, Admin: settings.AdminEnabled}
+	data := page{Name: name, Title: title, Skin: s.roster.Skin().Name, Skins: s.roster.Skins, Admin: settings.AdminEnabled, AWS: settings.AWS.Secrets.Enabled}
 	data.HandedBack = handedBack(s.roster)
 	for _, p := range s.roster.All() {
 		data.Everyone = append(data.Everyone, p.Brief())

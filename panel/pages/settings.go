@@ -13,7 +13,7 @@ func settingsScreen() screen {
 	return screen{Name: "settings", Label: "Settings", Tabs: tabs, view: func(p *persona.Persona, data *page, r *http.Request) (any, error) {
 		switch data.Tab {
 		case "permissions":
-			return permissionsOf(p, &data.Her.Config, r), nil
+			return permissionsOf(p, &data.Her.Config, data.AWS, r), nil
 		case "channels":
 			return channelsOf(p), nil
 		case "plugins":

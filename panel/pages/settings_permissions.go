@@ -19,6 +19,7 @@ type permissionsView struct {
 	Tools     []toolSwitch
 	Secrets   portion[secretRow]
 	Warning   string // about the secrets
+	AWS       bool   // some may lie there
 }
 
 // grantInWords reads "She may", Before, Named, After.
@@ -111,7 +112,7 @@ type secretRow struct {
 	Remove string // the route, if it lies in a file of ours
 }
 
-func permissionsOf(p *persona.Persona, config *home.Config, r *http.Request) permissionsView {
+func permissionsOf(p *persona.Persona, config *home.Config, aws bool, r *http.Request) permissionsView {
 	grants, _ := p.Grants() // her banner tells of a file that cannot be read
 	var worded []grantInWords
 	for _, grant := range slices.Backward(grants) {
@@ -127,5 +128,5 @@ func permissionsOf(p *persona.Persona, config *home.Config, r *http.Request) per
 		row.Glimpse = each
 		rows = append(rows, row)
 	}
-	return permissionsView{portionOf(worded, r, "grants"), grantOffers(), config.Toolset == nil, toolSwitches(p), portionOf(rows, r, "secrets"), warning}
+	return permissionsView{portionOf(worded, r, "grants"), grantOffers(), config.Toolset == nil, toolSwitches(p), portionOf(rows, r, "secrets"), warning, aws}
 }

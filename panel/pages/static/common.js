@@ -49,13 +49,43 @@ const exact = (_, value, read) => (Number.isInteger(value) && !Number.isSafeInte
  * Shows one of the API's sentences, with what is between backticks as code.
  * @param {Element} place
  * @param {string} text
+ * @param {string} [who] the id of the persona that it is about
  */
-export function show(place, text) {
+export function show(place, text, who = document.body.dataset.persona) {
   const whole = text && text.replace(/^(?!eternego)[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase()) + ".";
   place.replaceChildren(...whole.split("`").filter((part, i) => part || i).map((part, i) => {
     if (i % 2 === 0) return part;
     return Object.assign(document.createElement("code"), { textContent: part });
   }));
+  const commands = text.match(/`eternego [^`]*`/g);
+  if (commands && who) linkCures(place, who, commands.join()).catch(() => {}); // the sentence stands without them
+}
+
+/**
+ * Ends a sentence with links to the other pages that do what its commands do.
+ * @param {Element} place
+ * @param {string} who
+ * @param {string} commands
+ */
+async function linkCures(place, who, commands) {
+  const end = place.lastChild;
+  const response = await fetch(`/persona/${who}/cures?${new URLSearchParams({ for: commands })}`);
+  const { links } = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok || place.lastChild !== end) return;
+  for (const link of [...links]) {
+    if (link.pathname === location.pathname || link.pathname === `${location.pathname}/now`) continue;
+    link.className = "cure";
+    place.append(" ", link);
+  }
+}
+
+/**
+ * Says how long something has taken once that is long, so that a slow model does not look like a dead one.
+ * @param {number} began as performance.now() had it
+ */
+export function waited(began) {
+  const seconds = Math.floor((performance.now() - began) / 1000);
+  return seconds < 5 ? "" : ` ${seconds >= 60 ? `${Math.floor(seconds / 60)} min ` : ""}${seconds % 60} s`;
 }
 
 /**
@@ -69,7 +99,9 @@ export async function busy(button, work) {
   const label = [...button.childNodes];
   if (error) show(error, "");
   button.ariaDisabled = "true"; // unlike disabled, this keeps the focus
-  if (button.dataset.busy) button.textContent = button.dataset.busy;
+  const [began, clock] = [performance.now(), Object.assign(document.createElement("span"), { className: "waited", ariaHidden: "true" })];
+  if (button.dataset.busy) button.replaceChildren(button.dataset.busy, clock);
+  const ticking = setInterval(() => (clock.textContent = waited(began)), 1000);
   try {
     await work();
   } catch (failure) {
@@ -78,6 +110,7 @@ export async function busy(button, work) {
     else tell(sentence, true);
     error?.scrollIntoView({ block: "nearest" });
   } finally {
+    clearInterval(ticking);
     button.ariaDisabled = null;
     if (button.dataset.busy) button.replaceChildren(...label);
   }

@@ -48,21 +48,31 @@ onPress("data-phrase", async ({ dataset }) => {
   tell(warning || "her diary is written under her new words", Boolean(warning));
 });
 
+/** @typedef {{verdict: string, text: string, cure?: string, fixable?: boolean}} Finding */
+
+/** @param {Finding} finding */
+function rowOf({ verdict, text, cure }) {
+  /** @type {Record<string, string[]>} */
+  const tags = { ok: ["fine", "good"], note: ["note", ""], wrong: ["wrong", "bad"], fixed: ["mended", "good"] };
+  const [row, words] = [Object.assign(document.createElement("li"), { className: "row" }), document.createElement("p")];
+  show(words.appendChild(document.createElement("span")), text);
+  if (cure) show(words.appendChild(document.createElement("small")), cure);
+  row.append(words, Object.assign(document.createElement("span"), { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
+  return row;
+}
+
 onPress("data-examine", async ({ dataset }) => {
   const form = the("#checkup", HTMLFormElement);
   form.dataset.edited = ""; // so that a redraw keeps the findings
-  /** @type {{findings: {verdict: string, text: string, cure?: string, fixable?: boolean}[]}} */
-  const { findings } = await call(`${hers}/doctor`, { fix: dataset.examine === "fix" });
-  /** @type {Record<string, string[]>} */
-  const tags = { ok: ["fine", "good"], note: ["note", ""], wrong: ["wrong", "bad"], fixed: ["mended", "good"] };
-  the("ul", HTMLElement, form).replaceChildren(...findings.map(({ verdict, text, cure }) => {
-    const [row, words] = [Object.assign(document.createElement("li"), { className: "row" }), document.createElement("p")];
-    show(words, text);
-    if (cure) show(words.appendChild(document.createElement("small")), cure);
-    row.append(words, Object.assign(document.createElement("span"), { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
-    return row;
-  }));
-  the("[data-examine=fix]", HTMLElement, form).hidden = !findings.some((each) => each.fixable);
+  const asked = { fix: dataset.examine === "fix" };
+  /** @type {Finding[]} */
+  const shared = (await call("/api/doctor", asked)).findings; // first, since its cures may let hers be read
+  /** @type {Finding[]} */
+  const own = (await call(`${hers}/doctor`, asked)).findings;
+  the("ul", HTMLElement, form).replaceChildren(...own.map(rowOf));
+  the("h3 + ul", HTMLElement, form).replaceChildren(...shared.map(rowOf));
+  the("h3", HTMLElement, form).hidden = false;
+  the("[data-examine=fix]", HTMLElement, form).hidden = ![...own, ...shared].some((each) => each.fixable);
   if (dataset.examine) the("[data-examine]", HTMLElement, form).focus();
 });
 
