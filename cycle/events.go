@@ -84,3 +84,9 @@ type Spent struct {
 	Organ        string   `json:"organ"`
 	Model        string   `json:"model"`
 }
+
+// EndsDraft reports whether her next words begin a new message after e.
+func (e *Event) EndsDraft() bool {
+	return e.Restart || e.Type == Done || e.Type == Error ||
+		e.Type == Stored && e.Said.Role == life.Assistant && (e.Said.Seq > 0 || e.Said.Claimed != "")
+}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // MaxLine is the most characters in a line that she writes into an identity file.
@@ -15,7 +16,7 @@ const MaxLine = 400
 
 // Line returns text as one line of an identity file, without its bullet.
 func Line(text string) string {
-	line := strings.Join(strings.Fields(text), " ")
+	line := prose.Line(text)
 	for _, bullet := range []string{"- ", "* "} {
 		line = strings.TrimPrefix(line, bullet)
 	}

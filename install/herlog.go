@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -39,11 +40,7 @@ func HerLog(p *persona.Persona, most int) ([]LogLine, error) {
 		}
 		for _, text := range slices.Backward(linesWith(data, []byte(" persona="+p.ID()))) {
 			if line, who := parseLogLine(string(text)); who == p.ID() {
-				if details := []rune(p.Scrub(line.Details)); len(details) > longestLogLine {
-					line.Details = string(details[:longestLogLine]) + "…"
-				} else {
-					line.Details = string(details)
-				}
+				line.Details = prose.Clip(p.Scrub(line.Details), longestLogLine)
 				if lines = append(lines, line); len(lines) == most {
 					break
 				}

@@ -16,6 +16,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/prose"
 )
 
 const (
@@ -128,7 +129,7 @@ func ask(name string, args ...string) (string, error) {
 	defer done()
 	out, err := exec.CommandContext(ctx, name, args...).Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok && len(failed.Stderr) > 0 {
-		err = errors.New(strings.Join(strings.Fields(string(failed.Stderr)), " "))
+		err = errors.New(prose.Line(string(failed.Stderr)))
 	}
 	return strings.TrimSpace(string(out)), err
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"eternego/home/prose"
 )
 
 const maxFront = 32 << 10
@@ -64,7 +66,7 @@ func readFront(matter string) (f front, problem string) {
 	var top tree
 	if err := yaml.Unmarshal([]byte(inner), (*map[string]any)(&top)); err != nil {
 		if top = nil; yaml.Unmarshal([]byte(quoteValues(inner)), (*map[string]any)(&top)) != nil {
-			return f, fmt.Sprintf("its front matter is not YAML (%.200s); correct that line", strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+			return f, fmt.Sprintf("its front matter is not YAML (%.200s); correct that line", prose.Line(strings.TrimPrefix(err.Error(), "yaml: ")))
 		}
 	}
 	metadata := top.sub("metadata")

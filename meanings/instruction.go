@@ -13,6 +13,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/home/recall"
 )
 
@@ -71,10 +72,7 @@ func parse(place, whole string) (*Instruction, Document) {
 	}
 	title, rest := splitTitle(body)
 	doc := Document{Text: whole, Steps: strings.TrimSpace(body), head: matter}
-	i.Intention = home.Line(cmp.Or(i.name, title, i.front.title, stem(place)))
-	if runes := []rune(i.Intention); len(runes) > MaxIntention {
-		i.Intention = string(runes[:MaxIntention])
-	}
+	i.Intention = prose.Head(home.Line(cmp.Or(i.name, title, i.front.title, stem(place))), MaxIntention)
 	if i.name == "" {
 		doc.Steps, doc.head = strings.TrimSpace(rest), matter+heading(i.Intention)
 	}
@@ -86,8 +84,7 @@ func parse(place, whole string) (*Instruction, Document) {
 }
 
 func start(text string) string {
-	runes := []rune(home.Line(text[:min(len(text), 4*maxSummary)]))
-	return string(runes[:min(len(runes), maxSummary)])
+	return prose.Head(home.Line(text[:min(len(text), 4*maxSummary)]), maxSummary)
 }
 
 // splitTitle returns the first heading of a document, and the document without it.

@@ -192,10 +192,7 @@ func (s *shelf) locate(place, bound string) (file, folder string, err error) {
 var errLink = errors.New("it is a link that leads out of its folder; put the file itself there")
 
 // inside reports whether path lies in folder. Everything lies in "".
-func inside(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return folder == "" || err == nil && filepath.IsLocal(relative)
-}
+func inside(path, folder string) bool { return folder == "" || disk.Within(path, folder) }
 
 // readWithin reads up to a byte more than MaxSize of a plain file, and never waits on a pipe.
 func readWithin(folder, path string) (data []byte, err error) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"eternego/home/prose"
 )
 
 //go:embed schema.txt
@@ -57,11 +59,8 @@ func (b *bySchema) Ask(ctx context.Context, request Request, hear func(Delta)) (
 }
 
 func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSpace(out.String())
+	encoded, _ := prose.JSON(text) // a string always encodes
+	return encoded
 }
 
 // constrained returns request with its tools in the prompt and its history in the form that the model must answer in.

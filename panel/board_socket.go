@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"eternego/cycle"
+	"eternego/home/bell"
 	"eternego/panel/pages"
 	"eternego/persona/board"
 )
@@ -16,7 +17,7 @@ const stirEvery = 150 * time.Millisecond
 
 // stirs gathers what changes on the board until a socket takes it, so that a thousand changes are one frame.
 type stirs struct {
-	ready  chan struct{}
+	ready  bell.Bell
 	cancel func()
 	taken  time.Time
 
@@ -28,10 +29,7 @@ func (s *stirs) hear(stir board.Stir) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.changed[stir.Run] = true
-	select {
-	case s.ready <- struct{}{}:
-	default:
-	}
+	s.ready.Ring()
 }
 
 // Next waits for a change. It has no events to give: take says what it was.
@@ -58,7 +56,7 @@ func (s *stirs) take() map[int64]bool {
 
 // board tells a page that the board changed, with its mark in the roster, or that only the log of a run did.
 func (s sockets) board() source {
-	listener := &stirs{ready: make(chan struct{}, 1), changed: map[int64]bool{}}
+	listener := &stirs{ready: bell.New(), changed: map[int64]bool{}}
 	listener.cancel = s.roster.Board().Subscribe(listener.hear)
 	whole := func() []frame { return []frame{{Event: cycle.Event{Type: "board"}, HTML: pages.BoardMark(s.roster)}} }
 	return source{listener, slices.Values(whole()), func([]cycle.Event) (frames []frame) {

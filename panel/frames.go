@@ -128,7 +128,7 @@ func (v *threadView) frames(events []cycle.Event) (frames []frame) {
 	saying, working := false, false
 	for _, event := range events {
 		ours := event.Thread == v.thread
-		if v.chat && ours && persona.EndsDraft(&event) {
+		if v.chat && ours && event.EndsDraft() {
 			saying = true
 			v.draft.Reset()
 		}

@@ -12,6 +12,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -31,7 +32,7 @@ func (c *crew) Tell(_ context.Context, back board.HandBack) error {
 		return errors.New("no persona is running who could tell of it")
 	}
 	m := life.Message{Thread: untold, Seq: life.Inbox, Role: life.System, Origin: life.FromPersona, Key: untold + ":" + back.Key}
-	m.Text = fmt.Sprintf("todo %d (“%s”) in %s. %s", back.Todo, abridged(back.Title, 120), abridged(back.ProjectName, 80), abridged(back.Reason, longestCause))
+	m.Text = fmt.Sprintf("todo %d (“%s”) in %s. %s", back.Todo, prose.Brief(back.Title, 120), prose.Brief(back.ProjectName, 80), prose.Brief(back.Reason, longestCause))
 	if back.Outside {
 		m.Origin = life.FromOutside
 	}

@@ -1,7 +1,6 @@
 package persona
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona/board"
 	"eternego/persona/board/actions"
 )
@@ -91,7 +91,7 @@ func (r *Roster) boardTool() *cycle.Tool {
 		case action != nil:
 			return boardHelp(offered), fmt.Errorf("%s is not yours to use in this work; say in your reply what is needed", action.Name)
 		default:
-			return boardHelp(offered), fmt.Errorf("the board has no action %q", abridged(word, 40))
+			return boardHelp(offered), fmt.Errorf("the board has no action %q", prose.Brief(word, 40))
 		}
 	}).Rare("{action, title}: add, list todos")
 }
@@ -155,11 +155,7 @@ func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a b
 	if s.Outside, s.Echo = call.Outside, true; err != nil { // she may have written a URL there herself
 		return "", err
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(result)
-	return strings.TrimSpace(text.String()), err
+	return prose.JSON(result)
 }
 
 // askToStaff asks for her leave to delegate to those whom she would put into lanes, since she could then file todos for them.

@@ -237,11 +237,3 @@ func timing(e *life.Entry, zone *time.Location) string {
 func described(e *life.Entry, zone *time.Location) string {
 	return fmt.Sprintf("%s %d for %s: %s", kindName(e.Kind), e.ID, timing(e, zone), e.Text)
 }
-
-// abridged returns text on one line, in at most that many characters.
-func abridged(text string, chars int) string {
-	if text = strings.Join(strings.Fields(text), " "); utf8.RuneCountInString(text) > chars {
-		return string([]rune(text)[:chars-1]) + "…"
-	}
-	return text
-}

@@ -10,6 +10,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/home/refusal"
 	"eternego/persona/calendar"
 )
@@ -301,7 +302,7 @@ func (s *sitting) remind(all ...*firing) error {
 		if s.late(f) {
 			line += " (late: it was due " + s.show(f.due)
 			if f.skipped > 0 {
-				line += fmt.Sprintf(", and %s before that", counted(f.skipped, "time"))
+				line += fmt.Sprintf(", and %s before that", prose.Count(f.skipped, "time"))
 			}
 			line += ")"
 		}
@@ -320,10 +321,3 @@ func (s *sitting) remind(all ...*firing) error {
 }
 
 func (s *sitting) show(t time.Time) string { return calendar.Show(t.In(s.now.Location())) }
-
-func counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -13,6 +13,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona/calendar"
 )
 
@@ -103,7 +104,7 @@ func mayBook(s *cycle.Scope, before, after *life.Entry) error {
 	if after != nil {
 		verb := "add"
 		if before.ID != 0 {
-			verb = fmt.Sprintf("replace %s %d (%s) with", kindName(before.Kind), before.ID, abridged(before.Text, 60))
+			verb = fmt.Sprintf("replace %s %d (%s) with", kindName(before.Kind), before.ID, prose.Brief(before.Text, 60))
 		}
 		wish = fmt.Sprintf("%s %s for %s, after reading outside text: %s", verb, kindName(after.Kind), timing(after, s.Config.Zone()), after.Text)
 	}
@@ -140,7 +141,7 @@ func (p *Persona) listCalendar(s *cycle.Scope, a calendarArgs) (string, error) {
 		if e.Last != "" {
 			line += ", last run " + string(e.Last)
 		}
-		lines, s.Outside = append(lines, line+": "+abridged(e.Text, max(100, s.Budget/(2*len(all))))), s.Outside || e.Outside
+		lines, s.Outside = append(lines, line+": "+prose.Brief(e.Text, max(100, s.Budget/(2*len(all))))), s.Outside || e.Outside
 	}
 	if len(lines) == 1 {
 		lines = append(lines, "Nothing is to come.")

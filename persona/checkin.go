@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona/calendar"
 )
 
@@ -63,7 +64,7 @@ func (s *sitting) queueCheckIn(f *firing) error {
 		lines, outside := []string{"Your last talk with your person:"}, false
 		for _, m := range talk {
 			who := map[life.Role]string{life.Person: "they", life.Assistant: "you"}[m.Role]
-			lines, outside = append(lines, "["+s.show(m.Time)+"] "+who+": "+abridged(m.Text, checkInLine)), outside || m.Origin == life.FromOutside
+			lines, outside = append(lines, "["+s.show(m.Time)+"] "+who+": "+prose.Brief(m.Text, checkInLine)), outside || m.Origin == life.FromOutside
 		}
 		recap := told(life.ToldCalendar, strings.Join(lines, "\n"), outside)
 		recap.Role, recap.Report = life.System, false

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/persona/board/actions"
 )
 
@@ -240,7 +241,7 @@ func (r *Roster) switchKey(key *home.ClientKey, switches KeySwitches) error {
 		if action := actions.Named(name); action != nil {
 			return action.Name, nil
 		}
-		return "", refuse(ErrInvalid, "the board has no tool called %q; `eternego key tools` lists them", abridged(name, 64))
+		return "", refuse(ErrInvalid, "the board has no tool called %q; `eternego key tools` lists them", prose.Brief(name, 64))
 	}
 	return errors.Join(flip(&key.Tools, switches.Tools, toolName), flip(&key.Ask, switches.Ask, herID), flip(&key.Search, switches.Search, herID))
 }

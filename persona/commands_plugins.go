@@ -3,12 +3,12 @@ package persona
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"eternego/cycle"
 	"eternego/cycle/plugins"
 	"eternego/home"
+	"eternego/home/prose"
 )
 
 // What a plugin's command may say.
@@ -60,11 +60,7 @@ func pluginCommands(allowed []*plugins.Plugin, caller Caller) (all []Command, _ 
 // runCommand calls interim from the caller's goroutine and before it returns, so a slow surface never holds the program up.
 func (p *Persona) runCommand(ctx context.Context, call plugins.Call, interim func(string)) (string, error) {
 	shown := func(text string) string {
-		text = strings.TrimSpace(p.cycle.Scrub(text))
-		if start := fmt.Sprintf("%.*s", longestSaying, text); start != text {
-			return start + "…"
-		}
-		return text
+		return prose.Clip(strings.TrimSpace(p.cycle.Scrub(text)), longestSaying)
 	}
 	said, ended := make(chan string, mostInterim), make(chan error, 1)
 	call.Progress = func(told plugins.Progress) {

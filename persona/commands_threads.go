@@ -9,6 +9,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 const listedThreads = 20
@@ -92,7 +93,7 @@ func threadsCommand(_ context.Context, p *Persona, thread, name string) (Outcome
 	}
 	var rows []string
 	for _, each := range threads {
-		said := strings.Join(strings.Fields(each.Said), " ")
+		said := prose.Line(each.Said)
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%.40s", pointed(each.Name, each.Name == thread), p.clock(each.Time), said))
 	}
 	return Outcome{Text: columns(rows)}, err

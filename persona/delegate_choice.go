@@ -10,6 +10,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // listedColleagues is how many personas she is shown. The others are reached by name or capability all the same.
@@ -27,9 +28,9 @@ func (r *Roster) colleagues(s *cycle.Scope) string {
 	others := r.others(s)
 	for _, p := range others[:min(len(others), listedColleagues)] {
 		config, _ := p.home.Config() // her status tells of a broken one
-		line := "- " + p.Name() + ": " + cmp.Or(abridged(config.Description, maxDescription), "not described")
+		line := "- " + p.Name() + ": " + cmp.Or(prose.Brief(config.Description, maxDescription), "not described")
 		if len(config.Capabilities) > 0 {
-			line += " [" + abridged(strings.Join(config.Capabilities, ", "), maxDescription) + "]"
+			line += " [" + prose.Brief(strings.Join(config.Capabilities, ", "), maxDescription) + "]"
 		}
 		if p.unavailable() != "" {
 			line += " (cannot work now)"
@@ -57,7 +58,7 @@ func (r *Roster) assign(s *cycle.Scope, given []assignment) ([]task, error) {
 			return nil, errors.New("that is you; do it yourself, or name another")
 		}
 		if len(able) == 0 {
-			return nil, cmp.Or(err, fmt.Errorf("no other persona is called %q or has that capability. %s", abridged(each.To, home.MaxName), r.colleagues(s)))
+			return nil, cmp.Or(err, fmt.Errorf("no other persona is called %q or has that capability. %s", prose.Brief(each.To, home.MaxName), r.colleagues(s)))
 		}
 		barred := func(p *Persona) bool { return s.Gate.Ask("", leaveFor(p)) != nil }
 		byLoad(able, taken)

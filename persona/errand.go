@@ -14,6 +14,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/home/refusal"
 )
 
@@ -131,7 +132,7 @@ func failed(kind error, format string, args ...any) error {
 }
 
 func (p *Persona) checkErrand(e *Errand) (cycle.Errand, error) {
-	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), abridged(home.Line(cmp.Or(e.From, "another program")), maxLabel)
+	e.Text, e.From = strings.ToValidUTF8(e.Text, "\uFFFD"), prose.Brief(home.Line(cmp.Or(e.From, "another program")), maxLabel)
 	e.lineage.kind, e.lineage.waits = cmp.Or(e.lineage.kind, e.Kind), cmp.Or(e.lineage.waits, &waits{show: e.Waiting})
 	e.lineage.run = e.lineage.run || e.Background && e.Kind != life.ForPersona // or each refresh of a dashboard could schedule more work
 	setting := cycle.Errand{

@@ -12,6 +12,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // errandWatch follows an errand through as many turns as her person's answers make of it.
@@ -130,7 +131,7 @@ func (w *errandWatch) hear(events []cycle.Event) {
 				}
 			}
 			if event.Approval.State == life.Lapsed {
-				w.failure = cmp.Or(w.failure, failed(ErrStuck, "%s waited a day for approval to %s", w.p.Name(), abridged(event.Approval.Question, maxLabel)))
+				w.failure = cmp.Or(w.failure, failed(ErrStuck, "%s waited a day for approval to %s", w.p.Name(), prose.Brief(event.Approval.Question, maxLabel)))
 			}
 		}
 		if w.Events != nil {
@@ -172,7 +173,7 @@ func (w *errandWatch) conclude() error {
 	case before.Shape == cycle.Stopped:
 		return failed(ErrStopped, "her person told %s to stop", w.p.Name())
 	case last.Report || slices.Contains([]string{cycle.Stuck, cycle.Looping, cycle.Long, cycle.Circle}, before.Shape):
-		return failed(ErrStuck, "%s could not finish: %s", w.p.Name(), abridged(w.p.cycle.Scrub(last.Text), keptReport))
+		return failed(ErrStuck, "%s could not finish: %s", w.p.Name(), prose.Brief(w.p.cycle.Scrub(last.Text), keptReport))
 	}
 	return w.failure
 }

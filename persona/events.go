@@ -80,12 +80,6 @@ func (b *broadcast) send(event cycle.Event) {
 	}
 }
 
-// EndsDraft reports whether her next words begin a new message after event.
-func EndsDraft(event *cycle.Event) bool {
-	return event.Restart || event.Type == cycle.Done || event.Type == cycle.Error ||
-		event.Type == cycle.Stored && event.Said.Role == life.Assistant && (event.Said.Seq > 0 || event.Said.Claimed != "")
-}
-
 func (b *broadcast) track(event *cycle.Event) {
 	switch {
 	case event.Type == cycle.TextDelta:
@@ -96,7 +90,7 @@ func (b *broadcast) track(event *cycle.Event) {
 			b.drafts[event.Thread] = new(strings.Builder)
 		}
 		b.drafts[event.Thread].WriteString(event.Text)
-	case EndsDraft(event):
+	case event.EndsDraft():
 		delete(b.drafts, event.Thread)
 	}
 	if event.Thread == life.Main && (event.Type == cycle.Stage || event.Type == cycle.Done || event.Type == cycle.Error) {

@@ -12,6 +12,7 @@ import (
 	"eternego/cycle"
 	"eternego/diary"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/home/recall"
 )
@@ -63,7 +64,7 @@ func (p *Persona) trace(ctx context.Context, words string, pass func(context.Con
 	if found.Elsewhere, err = p.home.Elsewhere(ctx, phrase, cycle.Spilled); err != nil || len(found.Listed) == 0 {
 		return found, err
 	}
-	if old := p.home.Root.Diary(p.ID()).Path(p.ID() + ".diary"); fileExists(old) { // the Python Eternego's
+	if old := p.home.Root.Diary(p.ID()).Path(p.ID() + ".diary"); disk.Exists(old) { // the Python Eternego's
 		found.Elsewhere = append(found.Elsewhere, old)
 	}
 	config, _ := p.home.Config() // her status tells of a broken one
@@ -90,11 +91,6 @@ func (r *Roster) boardTraces(ctx context.Context, phrase *recall.Phrase) ([]stri
 	places, err1 := r.board.Traces(ctx, func(text string) bool { return len(phrase.Quotes(text)) > 0 })
 	files, err2 := home.Holding(ctx, r.board.Folders(), phrase, func(string) bool { return false })
 	return append(places, files...), cmp.Or(err1, err2)
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // paused runs work while she does nothing but store what is said to her.

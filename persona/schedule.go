@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona/calendar"
 )
 
@@ -72,7 +73,7 @@ func titled(e *life.Entry) string {
 	case e.Kind == life.CheckIn:
 		return "my check-in"
 	}
-	return fmt.Sprintf("%s %d (“%s”)", kindName(e.Kind), e.ID, abridged(e.Text, 80))
+	return fmt.Sprintf("%s %d (“%s”)", kindName(e.Kind), e.ID, prose.Brief(e.Text, 80))
 }
 
 // open queues a run, with what it needs to know in a thread of its own. Its opening stands where her
@@ -84,7 +85,7 @@ func (s *sitting) open(e *life.Entry, due time.Time, opening life.Message, befor
 	err = cmp.Or(err, s.tx.SaveRun(&r))
 	var all []*life.Message
 	for _, report := range reports {
-		all = append(all, told(life.ToldNews, "after an earlier run, on "+s.show(report.Time)+": "+abridged(report.Text, keptReport), report.Outside()))
+		all = append(all, told(life.ToldNews, "after an earlier run, on "+s.show(report.Time)+": "+prose.Brief(report.Text, keptReport), report.Outside()))
 	}
 	for i := range before {
 		all = append(all, &before[i])

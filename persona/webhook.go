@@ -2,9 +2,7 @@ package persona
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,11 +29,6 @@ var (
 	ErrWebhookBusy = fmt.Errorf("a webhook takes %d calls an hour, and %d that she has not finished with; send it again later", webhookHourly, webhookUnserved)
 )
 
-func webhookHash(key string) string {
-	sum := sha256.Sum256([]byte(key))
-	return hex.EncodeToString(sum[:])
-}
-
 // AddWebhook makes a webhook that sets her to work on text. Its key is stored only as a hash, so this is the one time that it is seen.
 func (p *Persona) AddWebhook(text string) (hook Booked, key string, err error) {
 	if strings.TrimSpace(text) == "" {
@@ -51,7 +44,7 @@ func (p *Persona) AddWebhook(text string) (hook Booked, key string, err error) {
 		} else if len(all) >= MaxWebhooks {
 			return refuse(ErrConflict, "she has %d webhooks, which is the limit; remove one first", MaxWebhooks)
 		}
-		hook.Entry = life.Entry{Kind: life.Webhook, Text: text, Due: s.now, Created: s.now, Done: true, Key: webhookHash(key)}
+		hook.Entry = life.Entry{Kind: life.Webhook, Text: text, Due: s.now, Created: s.now, Done: true, Key: keyDigest(key)}
 		return s.tx.SaveEntry(&hook.Entry)
 	})
 	hook.Warning = p.unkept()
@@ -83,7 +76,7 @@ type Webhook struct {
 func (r *Roster) Webhook(persona, key string) (Webhook, error) {
 	if p := r.byID(persona); p != nil && key != "" && !r.Brief {
 		all, _ := p.Webhooks() // her status tells of a record that cannot be read
-		hash := []byte(webhookHash(key))
+		hash := []byte(keyDigest(key))
 		if at := slices.IndexFunc(all, func(e life.Entry) bool { return subtle.ConstantTimeCompare([]byte(e.Key), hash) == 1 }); at >= 0 {
 			return Webhook{p, all[at].ID}, nil
 		}
@@ -106,7 +99,7 @@ func (w Webhook) Call(body, delivery string) error {
 		}
 		opening := life.Message{Text: calendar.Opening(fmt.Sprintf("Your webhook %d was called.", e.ID), e.Text)}
 		if opening.Attached = strings.ToValidUTF8(body, "\uFFFD"); delivery != "" {
-			opening.Key = fmt.Sprint(life.RunPrefix, "call:", e.ID, ":", webhookHash(delivery))
+			opening.Key = fmt.Sprint(life.RunPrefix, "call:", e.ID, ":", keyDigest(delivery))
 			if known, err := s.tx.Has(opening.Key); known || err != nil {
 				return err
 			}

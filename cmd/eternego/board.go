@@ -97,14 +97,9 @@ func with(list *cobra.Command, members ...*cobra.Command) *cobra.Command {
 	return list
 }
 
-// segment is a name as part of a path.
-func segment(name string) string {
-	return "/" + strings.ReplaceAll(url.PathEscape(name), ".", "%2E")
-}
-
 // inProject returns a route of the project named by --project.
 func (b *boardCLI) inProject(route string) string {
-	return "/projects" + segment(cmp.Or(b.project, "-")) + route
+	return "/projects" + client.Segment(cmp.Or(b.project, "-")) + route
 }
 
 // query begins a query that --project narrows.

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona/board"
 )
@@ -41,7 +42,7 @@ func (b *boardCLI) importBoard() *cobra.Command {
 		defer answer.Close()
 		return json.NewDecoder(answer).Decode(out)
 	}, func(came board.Arrivals) {
-		say("Imported %s with %s.", counted(len(came.Projects), "project"), counted(came.Todos, "todo"))
+		say("Imported %s with %s.", prose.Count(len(came.Projects), "project"), prose.Count(came.Todos, "todo"))
 		for _, notice := range came.Notices {
 			tell("%s", notice)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/panel/api"
+	"eternego/panel/client"
 	"eternego/persona/board"
 )
 
@@ -48,7 +49,7 @@ func (b *boardCLI) lanes() *cobra.Command {
 		return err
 	}, func([]board.Lane) { table(laneRows(p)) })
 	list.Aliases = []string{"lane"}
-	remove := b.remover("remove LANE", "Delete a lane; its todos go to the new-todo lane", func(name string) string { return b.inProject("/lanes" + segment(name)) })
+	remove := b.remover("remove LANE", "Delete a lane; its todos go to the new-todo lane", func(name string) string { return b.inProject("/lanes" + client.Segment(name)) })
 	remove.ValidArgsFunction = b.completeLanes
 	return with(list, b.laneChange("add NAME", "Add a lane; --persona gives it to her", true), b.laneChange("edit LANE", `Change a lane; --persona gives it to her, and "" clears`, false), remove)
 }
@@ -59,7 +60,7 @@ func (b *boardCLI) laneChange(use, short string, fresh bool) *cobra.Command {
 	var p board.Project
 	var cmd *cobra.Command
 	cmd = onBoard(b, use, short, 1, 1, func(a boardAPI, args []string, out *board.Lane) error {
-		route := "/lanes" + segment(args[0])
+		route := "/lanes" + client.Segment(args[0])
 		if fresh {
 			route, edit.Name = "/lanes", &args[0]
 		}
@@ -121,5 +122,5 @@ func (b *boardCLI) teams() *cobra.Command {
 		return cmp.Or(a.post(b.inProject("/teams"), board.Team{Name: args[0], Members: args[1:]}, out), a.daemon.Get(a.ctx, "/api/personas", &everyone))
 	}, func(team board.Team) { table([][]string{row(team)}) })
 	set.ValidArgsFunction = b.completeNames
-	return with(list, set, b.remover("remove NAME", "Delete a team, which leaves its lanes with nobody", func(name string) string { return b.inProject("/teams" + segment(name)) }))
+	return with(list, set, b.remover("remove NAME", "Delete a team, which leaves its lanes with nobody", func(name string) string { return b.inProject("/teams" + client.Segment(name)) }))
 }

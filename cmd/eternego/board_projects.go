@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/panel/api"
+	"eternego/panel/client"
 	"eternego/persona/board"
 )
 
@@ -167,12 +168,12 @@ func (b *boardCLI) labels() *cobra.Command {
 	list.Aliases = []string{"label"}
 	var label board.Label
 	set := onBoard(b, "set NAME", "Make, recolour or rename a label", 1, 1, func(a boardAPI, args []string, out *board.Label) error {
-		return a.post("/labels"+segment(args[0]), label, out)
+		return a.post("/labels"+client.Segment(args[0]), label, out)
 	}, func(l board.Label) { table([][]string{row(l)}) })
 	set.Flags().StringVar(&label.Name, "name", "", "a new name")
 	set.Flags().StringVar(&label.Colour, "colour", "", strings.Join(board.Colours(), ", "))
 	offer(set, "colour", board.Colours()...)
-	return with(list, set, b.remover("remove NAME", "Take a label off everything", func(name string) string { return "/labels" + segment(name) }))
+	return with(list, set, b.remover("remove NAME", "Take a label off everything", func(name string) string { return "/labels" + client.Segment(name) }))
 }
 
 func (b *boardCLI) templates() *cobra.Command {
@@ -191,7 +192,7 @@ func (b *boardCLI) templates() *cobra.Command {
 		return a.post(b.inProject("/apply-template"), api.TemplateChoice{Template: args[0], Staffing: board.Staffing{Persona: b.persona, Personas: lanes}}, out)
 	}, sayProject)
 	apply.Flags().StringToStringVar(&lanes, "lane", nil, "who works a lane, as `LANE=PERSONA`")
-	remove := b.remover("remove NAME", "Delete a saved template", func(name string) string { return "/templates" + segment(name) })
+	remove := b.remover("remove NAME", "Delete a saved template", func(name string) string { return "/templates" + client.Segment(name) })
 	apply.ValidArgsFunction, remove.ValidArgsFunction = b.completeTemplates, b.completeTemplates
 	return with(list, keep, apply, remove)
 }

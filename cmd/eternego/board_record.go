@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -30,7 +31,7 @@ func (b *boardCLI) recordCommands() []*cobra.Command {
 	runs := ofTodo(b, "runs", "List a todo's runs, newest first", "It has not been run.", func(r board.Run) []string {
 		return []string{
 			fmt.Sprint(r.ID), clock(r.Started), r.Lane, r.PersonaName, string(r.Status),
-			counted(int(r.TokensIn+r.TokensOut), "token"), cell(cmp.Or(r.Approval, r.Error, r.Verdict, r.Outcome)),
+			prose.Count(int(r.TokensIn+r.TokensOut), "token"), cell(cmp.Or(r.Approval, r.Error, r.Verdict, r.Outcome)),
 		}
 	})
 	return []*cobra.Command{handedBack, history, runs, b.runLog(), b.artifacts(), b.spend()}
@@ -138,7 +139,7 @@ func (b *boardCLI) runLog() *cobra.Command {
 		sayFacts([][]string{
 			{"Todo", fmt.Sprintf("#%d, in %s", r.Todo, r.Lane)}, {"Persona", r.PersonaName}, {"Model", r.Model}, {"Started", clock(r.Started)},
 			{"Status", string(r.Status)}, {"Asks", cell(r.Approval)}, {"Cause", cell(r.Error)},
-			{"Used", fmt.Sprintf("%d tokens in, %d out, %s", r.TokensIn, r.TokensOut, counted(r.ToolCalls, "tool call"))},
+			{"Used", fmt.Sprintf("%d tokens in, %d out, %s", r.TokensIn, r.TokensOut, prose.Count(r.ToolCalls, "tool call"))},
 		})
 		if prompts {
 			sayText("System prompt", r.System)
@@ -161,7 +162,7 @@ func (b *boardCLI) spend() *cobra.Command {
 		}
 		return a.get("/spend?since="+url.QueryEscape(time.Now().AddDate(0, 0, -days).Format(time.RFC3339)), out)
 	}, rowsOf("Nothing was run in that time.", func(s board.Spending) []string {
-		return []string{s.ProjectName, s.PersonaName, counted(s.Runs, "run"), fmt.Sprintf("%d tokens in, %d out", s.TokensIn, s.TokensOut)}
+		return []string{s.ProjectName, s.PersonaName, prose.Count(s.Runs, "run"), fmt.Sprintf("%d tokens in, %d out", s.TokensIn, s.TokensOut)}
 	}))
 	cmd.Flags().IntVar(&days, "days", 30, "how far back to count")
 	return cmd

@@ -18,6 +18,7 @@ import (
 	"eternego/cycle"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 	"eternego/persona"
@@ -113,7 +114,7 @@ func (c *cli) chatByLine(ctx context.Context, flags chatFlags) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return errors.New("a line is longer than the 1 MiB that a message may hold; put it in a file, and name that")
 	} else if failed > 0 {
-		return fmt.Errorf("%s went unanswered, as said above", counted(failed, "line"))
+		return fmt.Errorf("%s went unanswered, as said above", prose.Count(failed, "line"))
 	}
 	return lines.Err()
 }

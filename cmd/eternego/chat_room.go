@@ -15,6 +15,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 )
@@ -136,7 +137,7 @@ func abridged(text string) string {
 	if start == text {
 		return text
 	}
-	return start + "\n[… " + counted(strings.Count(text, "\n")+1, "line") + " in all]"
+	return start + "\n[… " + prose.Count(strings.Count(text, "\n")+1, "line") + " in all]"
 }
 
 func (s *chat) showPerson(text string) {

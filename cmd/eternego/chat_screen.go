@@ -13,6 +13,7 @@ import (
 	"eternego/cmd/eternego/console"
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/install"
 	"eternego/panel/api"
 	"eternego/panel/client"
@@ -274,7 +275,7 @@ func (s *chat) startDaemon(ctx context.Context) {
 func (s *chat) notes() []console.Note {
 	notes := s.room.notes()
 	if len(s.outbox) > 0 {
-		notes = append(notes, console.Note{Style: console.Faint, Text: "Sending " + counted(len(s.outbox), "message") + "…"})
+		notes = append(notes, console.Note{Style: console.Faint, Text: "Sending " + prose.Count(len(s.outbox), "message") + "…"})
 	}
 	if _, elsewhere := remote(); s.room.link == offline && elsewhere {
 		notes = append(notes, console.Note{Style: console.Bad, Text: "Waiting for the daemon."})

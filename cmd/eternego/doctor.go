@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/install"
 	"eternego/panel/api"
 	"eternego/panel/client"
@@ -138,7 +139,7 @@ func (c *cli) report(all []persona.Finding) error {
 	case err != nil || len(wrong) == 0:
 		return err
 	case slices.ContainsFunc(wrong, func(f persona.Finding) bool { return f.Fixable }):
-		return fmt.Errorf("the doctor found %s; `eternego doctor --fix` mends what is safe to", counted(len(wrong), "fault"))
+		return fmt.Errorf("the doctor found %s; `eternego doctor --fix` mends what is safe to", prose.Count(len(wrong), "fault"))
 	}
-	return fmt.Errorf("the doctor found %s; each is listed with its cure", counted(len(wrong), "fault"))
+	return fmt.Errorf("the doctor found %s; each is listed with its cure", prose.Count(len(wrong), "fault"))
 }

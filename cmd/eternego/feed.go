@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/cycle"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 )
@@ -37,7 +38,7 @@ func (c *cli) feed() *cobra.Command {
 			return err
 		}
 		return c.print(fed, func() {
-			say("%s can recall %s: %s new, %s consolidated now.", fed.Persona.Name, counted(fed.Messages, "message"), humanize.Comma(int64(fed.Added)), humanize.Comma(int64(fed.Consolidated)))
+			say("%s can recall %s: %s new, %s consolidated now.", fed.Persona.Name, prose.Count(fed.Messages, "message"), humanize.Comma(int64(fed.Added)), humanize.Comma(int64(fed.Consolidated)))
 		})
 	})
 	cmd.Long = cmd.Short + ".\n\nFILE is a ChatGPT or Claude export (the zip, its folder or its conversations.json), an OpenClaw\nor Hermes folder, or JSON Lines like\n\n" +
@@ -51,7 +52,7 @@ func (c *cli) feed() *cobra.Command {
 // agreeTo shows the expected model use, and asks if there is someone to ask.
 func agreeTo(cost cycle.Cost, yes bool) bool {
 	tell("Consolidating %s will take about %s to her Mind, with %s tokens in and %s out.",
-		counted(cost.Messages, "message"), counted(cost.Calls, "call"), humanize.Comma(int64(cost.InputTokens)), humanize.Comma(int64(cost.OutputTokens)))
+		prose.Count(cost.Messages, "message"), prose.Count(cost.Calls, "call"), humanize.Comma(int64(cost.InputTokens)), humanize.Comma(int64(cost.OutputTokens)))
 	if yes || !isTerminal(os.Stdin) {
 		return true
 	}
@@ -60,13 +61,6 @@ func agreeTo(cost cycle.Cost, yes bool) bool {
 		tell("Feed the file again when you want it consolidated.")
 	}
 	return yes
-}
-
-func counted(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + thing
 }
 
 // metered is use for work that has progress to show: in place on a terminal, and otherwise a line now and then.
@@ -84,9 +78,9 @@ func (c *cli) metered(ctx context.Context, work func(client.Client, func(api.Fee
 				return
 			}
 			stage, shown = p.Stage, time.Now()
-			line := counted(p.Done, "message")
+			line := prose.Count(p.Done, "message")
 			if p.Total > 0 {
-				line = fmt.Sprintf("%d%% of %s", 100*p.Done/p.Total, counted(p.Total, "message"))
+				line = fmt.Sprintf("%d%% of %s", 100*p.Done/p.Total, prose.Count(p.Total, "message"))
 			}
 			fmt.Fprintf(os.Stderr, "%s%-*s%s", start, 60*len(start), inert(stage)+": "+line, end)
 		})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +17,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/meanings"
 	"eternego/panel/api"
+	"eternego/panel/client"
 )
 
 // userHome is where other products keep the person's skills, or "".
@@ -51,7 +52,7 @@ func (c *cli) instructions() *cobra.Command {
 }
 
 func (c *cli) instruction(name, route string) string {
-	return c.hers("/instructions/" + strings.ReplaceAll(url.PathEscape(cmp.Or(name, " ")), ".", "%2E") + route)
+	return c.hers("/instructions" + client.Segment(name) + route)
 }
 
 func (c *cli) completeInstructions(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
@@ -118,7 +119,7 @@ func (c *cli) showInstruction(ctx context.Context, args []string) error {
 	case err != nil:
 		return err
 	case n > len(i.Versions):
-		return fmt.Errorf("%q has had only %s; choose one of those", i.Intention, counted(len(i.Versions), "version"))
+		return fmt.Errorf("%q has had only %s; choose one of those", i.Intention, prose.Count(len(i.Versions), "version"))
 	case n > 0:
 		return c.print(i.Versions[n-1], func() { say("%s", strings.TrimSpace(i.Versions[n-1].Text)) })
 	}
@@ -131,7 +132,7 @@ func (c *cli) showInstruction(ctx context.Context, args []string) error {
 		say("\nVersions:")
 		var rows [][]string
 		for _, version := range i.Versions {
-			uses := counted(len(version.Outcomes), "use")
+			uses := prose.Count(len(version.Outcomes), "use")
 			if version.Score != nil {
 				uses += fmt.Sprintf(", score %.2f", *version.Score)
 			}
@@ -338,7 +339,7 @@ func (c *cli) evolve(ctx context.Context, args []string) error {
 		return err
 	}
 	return c.print(done, func() {
-		say("Read %s, and skipped %d with an error or no score.", counted(done.Tasks, "scored task"), done.Skipped)
+		say("Read %s, and skipped %d with an error or no score.", prose.Count(done.Tasks, "scored task"), done.Skipped)
 		for _, note := range done.Notes {
 			warn(note)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +16,7 @@ import (
 )
 
 func keyPath(name string) string {
-	return "/api/keys/" + strings.ReplaceAll(url.PathEscape(cmp.Or(name, " ")), ".", "%2E")
+	return "/api/keys" + client.Segment(name)
 }
 
 func (c *cli) key() *cobra.Command {

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"eternego/home"
+	"eternego/home/prose"
 )
 
 const shownArgs = 1500 // characters of a call's arguments in its question
@@ -63,11 +63,8 @@ func (g *Gate) usePlugin(call PluginCall) *Question {
 	}
 	text := call.Tool
 	if len(call.Args) > 0 {
-		var args strings.Builder
-		encoder := json.NewEncoder(&args)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(call.Args) // they were read from JSON
-		signs := []rune(strings.TrimSpace(args.String()))
+		args, _ := prose.JSON(call.Args) // they were read from JSON
+		signs := []rune(args)
 		if text += " with " + string(signs[:min(len(signs), shownArgs)]); len(signs) > shownArgs {
 			text += fmt.Sprintf("… and %d more characters", len(signs)-shownArgs)
 		}

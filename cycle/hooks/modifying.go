@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +9,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"eternego/home/prose"
 )
 
 // Shaping is what before_prompt_build makes of the start of her prompt.
@@ -104,11 +105,8 @@ func (r *Runner) changed(original json.RawMessage, answered map[string]json.RawM
 			answered[key] = own
 		}
 	}
-	var args bytes.Buffer
-	encoder := json.NewEncoder(&args)
-	encoder.SetEscapeHTML(false) // her person reads them
-	_ = encoder.Encode(answered) // they were read from JSON
-	return bytes.TrimSpace(args.Bytes()), !maps.EqualFunc(answered, hers, same)
+	args, _ := prose.JSON(answered) // they were read from JSON
+	return json.RawMessage(args), !maps.EqualFunc(answered, hers, same)
 }
 
 func same(a, b json.RawMessage) bool {

@@ -17,6 +17,7 @@ import (
 
 	"eternego/cycle/gate"
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/home/secrets"
 )
 
@@ -293,8 +294,5 @@ func (r *run) expand(text string) string {
 // oneLine makes a program's words fit to show: at most that many characters, none of which can steer a terminal.
 func oneLine(text string, most int) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }), " ")
-	if signs := []rune(text); len(signs) > most {
-		return string(signs[:most-1]) + "…"
-	}
-	return text
+	return prose.Clip(text, most)
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/image/draw"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -167,7 +169,7 @@ func (s step) run(ctx context.Context) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%s failed (%.300s); your person can see whether eternego may use their screen", s.args[0], cmp.Or(strings.Join(strings.Fields(string(said)), " "), err.Error()))
+	return fmt.Errorf("%s failed (%.300s); your person can see whether eternego may use their screen", s.args[0], cmp.Or(prose.Line(string(said)), err.Error()))
 }
 
 func installed(program string) bool {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"eternego/cycle"
+	"eternego/home/prose"
 )
 
 // BackgroundTool is the name of the tool that Background makes.
@@ -76,7 +77,7 @@ func attend(s *cycle.Scope, jobs []Job, id int64, end bool) (string, error) {
 	for _, job := range jobs {
 		ran := time.Since(job.Began).Round(time.Second)
 		if job.ID != id {
-			listed = append(listed, fmt.Sprintf("id %d, for %v: %.200s", job.ID, ran, oneLine(job.Text)))
+			listed = append(listed, fmt.Sprintf("id %d, for %v: %.200s", job.ID, ran, prose.Line(job.Text)))
 			continue
 		}
 		state := "still running"

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -63,7 +65,7 @@ func (m *markdown) text(text string) {
 	if strings.TrimLeftFunc(text, unicode.IsSpace) != text {
 		m.leave(1)
 	}
-	if words := oneLine(text); words != "" {
+	if words := prose.Line(text); words != "" {
 		if m.word(words); strings.TrimRightFunc(text, unicode.IsSpace) != text {
 			m.leave(1)
 		}
@@ -110,7 +112,7 @@ func (m *markdown) node(node *html.Node) {
 	case atom.A:
 		m.link(node)
 	case atom.Img:
-		if alt := oneLine(attribute(node, "alt")); alt != "" {
+		if alt := prose.Line(attribute(node, "alt")); alt != "" {
 			m.word("(image: " + alt + ")")
 		}
 	case atom.Code, atom.Kbd:
@@ -172,15 +174,11 @@ func (m *markdown) code(node *html.Node) {
 		m.text(" `" + code + "` ")
 		return
 	}
-	fence := "```"
-	for strings.Contains(code, fence) {
-		fence += fence
-	}
 	classes := attribute(node, "class") + " " + attribute(cmp.Or(first(node, is(atom.Code)), node), "class")
 	_, language, _ := strings.Cut(classes, "language-")
 	language, _, _ = strings.Cut(language, " ")
 	m.leave(3)
-	m.word(fence + language + "\n" + code + "\n" + fence)
+	m.word(prose.Fence(language, code))
 	m.leave(3)
 }
 

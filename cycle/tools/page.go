@@ -10,6 +10,8 @@ import (
 	readability "codeberg.org/readeck/go-readability/v2"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -47,13 +49,13 @@ func pageText(page []byte, address *url.URL) (string, error) {
 		text = "(the page has no text; it may need JavaScript)"
 	}
 	if title := first(document, func(n *html.Node) bool { return n.DataAtom == atom.Title && n.Namespace == "" }); title != nil {
-		text = oneLine(textIn(title)) + "\n\n" + text
+		text = prose.Line(textIn(title)) + "\n\n" + text
 	}
 	var menu []string
 	for node := range outermost(document, is(atom.Nav)) {
 		for link := range outermost(node, is(atom.A)) {
 			if len(menu) < maxNavigation {
-				if line := oneLine(markdownOf(link, &base)); strings.HasPrefix(line, "[") && !slices.Contains(menu, line) {
+				if line := prose.Line(markdownOf(link, &base)); strings.HasPrefix(line, "[") && !slices.Contains(menu, line) {
 					menu = append(menu, line)
 				}
 			}
@@ -159,5 +161,3 @@ func attribute(node *html.Node, key string) string {
 	}
 	return ""
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -13,6 +13,7 @@ import (
 	"eternego/cycle"
 	"eternego/cycle/gate"
 	"eternego/cycle/plugins"
+	"eternego/home/prose"
 	"eternego/organs/media"
 )
 
@@ -20,7 +21,7 @@ const maxLentFiles = 16 // in one result
 
 // Lent returns what a plugin offers as tools of hers.
 func Lent(shelf *plugins.Shelf, offer plugins.Offer) (all []*cycle.Tool) {
-	lender := &cycle.Lender{Name: offer.ID, Description: strings.Join(strings.Fields(offer.Description), " "), Tools: offer.First}
+	lender := &cycle.Lender{Name: offer.ID, Description: prose.Line(offer.Description), Tools: offer.First}
 	for _, tool := range offer.Tools {
 		effect := cycle.Writes
 		if tool.ReadOnly {

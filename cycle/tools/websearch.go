@@ -19,6 +19,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/home/secrets"
 )
 
@@ -36,7 +37,7 @@ func webSearch() *cycle.Tool {
 		Query string `json:"query"`
 	}
 	return cycle.NewTool("web_search", "Search the web.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
-		return searchWeb(ctx, s, addresses{"https://api.search.brave.com", "https://api.tavily.com"}, oneLine(a.Query))
+		return searchWeb(ctx, s, addresses{"https://api.search.brave.com", "https://api.tavily.com"}, prose.Line(a.Query))
 	}).If(func(config *home.Config) bool { return config.Search.Service() != home.NoSearch })
 }
 
@@ -163,7 +164,7 @@ func listHits(hits []hit) string {
 		} else {
 			date = ""
 		}
-		entry := fmt.Sprintf("%d. %.200s%s\n%s\n%.*s", len(listed)+1, oneLine(each.Title), date, each.URL, maxSnippet, oneLine(each.Content+each.Description))
+		entry := fmt.Sprintf("%d. %.200s%s\n%s\n%.*s", len(listed)+1, prose.Line(each.Title), date, each.URL, maxSnippet, prose.Line(each.Content+each.Description))
 		listed = append(listed, strings.TrimSpace(entry))
 	}
 	return cmp.Or(strings.Join(listed, "\n\n"), "nothing found; try other words")

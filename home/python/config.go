@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
-	"unicode"
 
 	"eternego/home"
+	"eternego/home/prose"
 )
 
 // oldConfig is config.json, in every generation of it.
@@ -88,8 +88,7 @@ func (c *conversion) config() error {
 
 // fitName cuts a name, which could be any text, down to one that is allowed here.
 func fitName(name string) string {
-	letters := []rune(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
-	return strings.TrimSpace(string(letters[:min(len(letters), home.MaxName)]))
+	return strings.TrimSpace(prose.Head(prose.Plain(name), home.MaxName))
 }
 
 // bedtime returns the time of her sleep routine, or otherwise.

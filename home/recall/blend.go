@@ -116,7 +116,7 @@ func (x *Index) nearestLines(meant *meaning) ([]int64, error) {
 	if err != nil || len(nearest) == 0 {
 		return nil, err
 	}
-	return sqlite.All(x.db, sqlite.Value[int64], "SELECT n FROM lines WHERE message IN (SELECT value FROM json_each(?))", asList(nearest))
+	return sqlite.All(x.db, sqlite.Value[int64], "SELECT n FROM lines WHERE message IN (SELECT value FROM json_each(?))", sqlite.JSON(nearest))
 }
 
 // comparing runs compare if there is a meaning and the vectors are still those of its model.

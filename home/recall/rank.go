@@ -73,7 +73,7 @@ func (x *Index) lines(numbers []int64) ([]line, error) {
 		err = row.Scan(&l.n, &l.message, &millis, &l.length, &l.role, &l.speaker, &l.thread, &l.traits, &l.novel)
 		l.time = time.UnixMilli(millis)
 		return l, err
-	}, "SELECT * FROM lines WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n", asList(numbers))
+	}, "SELECT * FROM lines WHERE n IN (SELECT value FROM json_each(?)) ORDER BY n", sqlite.JSON(numbers))
 }
 
 func rarity(found, among float64) float64 { return math.Log(1 + (among-found+0.5)/(found+0.5)) }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // Search returns whole messages that answer q by their words, best first. The best is returned even if it alone is longer than q.Chars.
@@ -76,7 +76,7 @@ func (x *Index) fetch(ranked []line, q Query) ([]life.Message, error) {
 
 // Excerpt returns about chars characters of text, from where it first touches on query.
 func Excerpt(text, query string, chars int) string {
-	letters := []rune(strings.Join(strings.Fields(text), " "))
+	letters := []rune(prose.Line(text))
 	if len(letters) <= chars {
 		return string(letters)
 	}

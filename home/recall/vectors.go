@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -142,11 +141,6 @@ func (v *vectors) madeBy(model string, probe []float32) bool {
 	return v.model == model && v.probe.same(probe)
 }
 
-func asList(ids []int64) string {
-	list, _ := json.Marshal(ids) // numbers always encode
-	return string(list)
-}
-
 // editBlocks replaces the sketches of messages, or takes them out where made has no vector.
 func editBlocks(tx *sqlite.Tx, ids []int64, made map[int64][]float32) error {
 	blocks := map[int64][]int64{}
@@ -197,7 +191,7 @@ func (v *vectors) put(work *unembedded, all [][]float32) error {
 			}
 		}
 		return errors.Join(editBlocks(tx, work.ids, made), tx.Exec("UPDATE maker SET progress = ?", work.upTo),
-			tx.Exec("DELETE FROM rewritten WHERE message IN (SELECT value FROM json_each(?))", asList(work.rewritten)))
+			tx.Exec("DELETE FROM rewritten WHERE message IN (SELECT value FROM json_each(?))", sqlite.JSON(work.rewritten)))
 	})
 	if err == nil {
 		v.progress = work.upTo
@@ -222,8 +216,8 @@ func (v *vectors) forget(remove func(rewriting func([]int64) error) error) error
 		return clean(func() error {
 			return v.db.Write(func(tx *sqlite.Tx) error {
 				return errors.Join(editBlocks(tx, ids, nil),
-					tx.Exec("DELETE FROM vectors WHERE message IN (SELECT value FROM json_each(?))", asList(ids)),
-					tx.Exec("INSERT OR IGNORE INTO rewritten SELECT value FROM json_each(?) WHERE value <= ?", asList(ids), v.progress))
+					tx.Exec("DELETE FROM vectors WHERE message IN (SELECT value FROM json_each(?))", sqlite.JSON(ids)),
+					tx.Exec("INSERT OR IGNORE INTO rewritten SELECT value FROM json_each(?) WHERE value <= ?", sqlite.JSON(ids), v.progress))
 			})
 		})
 	})
@@ -256,6 +250,6 @@ func (v *vectors) cosines(meant []float32, ids []int64) (map[int64]float64, erro
 			cosines[id] = vector(stored).cosine(meant)
 		}
 		return none, err
-	}, "SELECT message, vector FROM vectors WHERE message IN (SELECT value FROM json_each(?))", asList(ids))
+	}, "SELECT message, vector FROM vectors WHERE message IN (SELECT value FROM json_each(?))", sqlite.JSON(ids))
 	return cosines, err
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -141,7 +143,7 @@ func (s *Sources) run(region string, args []string) ([]byte, error) {
 	}
 	cmd.Env = append(cmd.Env, "AWS_PAGER=", "AWS_CLI_AUTO_PROMPT=off")
 	output, err := cmd.Output()
-	cause := strings.Join(strings.Fields(said.String()), " ")
+	cause := prose.Line(said.String())
 	switch {
 	case err == nil:
 		return output, nil

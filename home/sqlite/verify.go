@@ -3,7 +3,8 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"strings"
+
+	"eternego/home/prose"
 )
 
 // ErrUnsound is the error of a file that is no whole database.
@@ -16,7 +17,7 @@ func Verify(path string) error {
 	if Damaged(err) {
 		err = fmt.Errorf("%w: %w", ErrUnsound, err)
 	} else if err == nil && verdict != "ok" {
-		err = fmt.Errorf("%w: %s", ErrUnsound, strings.Join(strings.Fields(verdict), " "))
+		err = fmt.Errorf("%w: %s", ErrUnsound, prose.Line(verdict))
 	}
 	return errors.Join(err, db.Close())
 }

@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 
+	"eternego/home/disk"
 	"eternego/organs/documents/extract"
 )
 
@@ -85,14 +85,6 @@ func (j job) watch() {
 	os.Exit(exitTime)
 }
 
-func self() (string, error) {
-	const running = "/proc/self/exe" // it is still there after an upgrade
-	if _, err := os.Stat(running); runtime.GOOS == "linux" && err == nil {
-		return running, nil
-	}
-	return os.Executable()
-}
-
 // bounded keeps what a child writes, and fails it when that is too much.
 type bounded struct {
 	kept bytes.Buffer
@@ -114,7 +106,7 @@ func (r *Reader) run(ctx context.Context, file *os.File, j job) ([]byte, error) 
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	program, err := self()
+	program, err := disk.Self()
 	if err != nil {
 		return nil, err
 	}

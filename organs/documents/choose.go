@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"eternego/home/prose"
 	"eternego/home/recall"
 	"eternego/organs/documents/extract"
 )
@@ -65,7 +66,7 @@ func (d *Document) choose(list string) (chosen, error) {
 	}
 	c := chosen{}
 	for _, item := range items {
-		item = strings.Join(strings.Fields(item), " ")
+		item = prose.Line(item)
 		if part := d.named(item); part >= 0 && (d.Unit != extract.Page || strings.Trim(item, "0123456789") != "") {
 			c[part] = append(c[part], every)
 			continue
@@ -92,7 +93,7 @@ func (d *Document) choose(list string) (chosen, error) {
 				c[part] = [][2]int{every}
 			}
 		default:
-			return nil, fmt.Errorf(`pages cannot be %q; give numbers such as "3-5, 9", or a name, with rows if you like ("Sales 2-40"). %s`, clip(item, 80), d.outline())
+			return nil, fmt.Errorf(`pages cannot be %q; give numbers such as "3-5, 9", or a name, with rows if you like ("Sales 2-40"). %s`, prose.ClipBytes(item, 80), d.outline())
 		}
 	}
 	return c, nil

@@ -6,9 +6,6 @@ import (
 	"eternego/organs/documents/extract"
 )
 
-// Self returns the running program, for starting a child of it.
-func Self() (string, error) { return self() }
-
 // FirstPage draws the first page of a PDF as a JPEG.
 func (r *Reader) FirstPage(ctx context.Context, source Source) (_ []byte, err error) {
 	defer func() { err = Explain(source.Name, err) }()

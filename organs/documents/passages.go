@@ -8,8 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
+	"eternego/home/prose"
 	"eternego/organs"
 	"eternego/organs/documents/extract"
 )
@@ -53,13 +52,6 @@ func nextLine(text string) string {
 	return text[:end]
 }
 
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
-}
-
 // split returns the passages of a part, of the lines that wanted takes.
 func (d *Document) split(index int, wanted func(line int) bool) (all []*passage) {
 	part := &d.Parts[index]
@@ -87,7 +79,7 @@ func (d *Document) split(index int, wanted func(line int) bool) (all []*passage)
 			if p == nil {
 				p = &passage{part: index, offset: offset, from: number}
 				if all = append(all, p); offset > headAt {
-					p.head = clip(head, longestHead)
+					p.head = prose.ClipBytes(head, longestHead)
 				}
 			}
 			p.text, p.to = part.Text[p.offset:offset+len(line)], number
@@ -167,43 +159,29 @@ func (d *Document) places(passages []*passage) string {
 	for _, stretch := range stretches(passages, func(p, before *passage) bool { return p.follows(before) || !d.lined() && p.part <= before.part+1 }) {
 		names = append(names, d.place(stretch[0], stretch[len(stretch)-1]))
 	}
-	return listed(names, mostPlaces)
-}
-
-func listed(names []string, most int) string {
-	if more := len(names) - most; more > 0 {
-		names = append(names[:most:most], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(names, ", ")
-}
-
-func counted(n int, unit string) string {
-	if n == 1 {
-		return "1 " + unit
-	}
-	return humanize.Comma(int64(n)) + " " + unit + "s"
+	return prose.Some(names, mostPlaces)
 }
 
 func lines(text string) int { return strings.Count(text, "\n") + min(len(text), 1) }
 
 // outline says what the document is, with figures that no model has to count.
 func (d *Document) outline() string {
-	size := counted(len(d.Parts), d.Unit)
+	size := prose.Count(len(d.Parts), d.Unit)
 	switch {
 	case d.Unit == extract.Lines:
-		size = counted(lines(d.Parts[0].Text), d.Unit)
+		size = prose.Count(lines(d.Parts[0].Text), d.Unit)
 	case d.Unit == extract.Sheet && len(d.Parts) == 1 && d.Parts[0].Name == "":
-		size = counted(lines(d.Parts[0].Text), "row") + ", counting any heading"
+		size = prose.Count(lines(d.Parts[0].Text), "row") + ", counting any heading"
 	case d.Unit == extract.Sheet:
 		var sheets []string
 		for _, part := range d.Parts {
-			sheets = append(sheets, fmt.Sprintf(`"%s" with %s`, part.Name, counted(lines(part.Text), "row")))
+			sheets = append(sheets, fmt.Sprintf(`"%s" with %s`, part.Name, prose.Count(lines(part.Text), "row")))
 		}
-		size += " (" + listed(sheets, mostPlaces) + "; headings are counted, empty rows are not)"
+		size += " (" + prose.Some(sheets, mostPlaces) + "; headings are counted, empty rows are not)"
 	}
 	title := ""
 	if d.Title != "" {
 		title = `, titled "` + d.Title + `"`
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s is %s of %s%s. %s", clip(d.source.Name, 200), d.Kind, size, title, d.Note))
+	return strings.TrimSpace(fmt.Sprintf("%s is %s of %s%s. %s", prose.ClipBytes(d.source.Name, 200), d.Kind, size, title, d.Note))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/home/recall"
 	"eternego/organs"
 	"eternego/organs/documents/extract"
@@ -62,7 +63,7 @@ type study struct {
 // Answer answers a question about the given pages of a document, or all of it, and says
 // what was read for that. With no question it says what the document is. Beside an error may come what was found until then.
 func (r Researcher) Answer(ctx context.Context, d *Document, question, pages string) (answer string, err error) {
-	s := &study{Researcher: r, Document: d, question: clip(strings.TrimSpace(question), maxQuestion)}
+	s := &study{Researcher: r, Document: d, question: prose.ClipBytes(strings.TrimSpace(question), maxQuestion)}
 	if s.chosen, err = d.choose(pages); err != nil {
 		return "", err
 	}
@@ -218,7 +219,7 @@ func (s *study) search(ctx context.Context, topic *recall.Topic) (string, error)
 		if err := s.look(ctx, maxScans); err != nil {
 			return "", err
 		}
-		topic = recall.NewTopic(clip(others, 200)+" "+s.question, filler)
+		topic = recall.NewTopic(prose.ClipBytes(others, 200)+" "+s.question, filler)
 	}
 	return "The answer was not found in what was read.", nil
 }

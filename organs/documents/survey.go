@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/home/recall"
 	"eternego/organs"
 )
@@ -63,7 +64,7 @@ func (s *study) survey(ctx context.Context) (string, error) {
 // noted cuts a note to a third of a call, so that merging notes always leaves fewer.
 func noted(note string, room int) string {
 	for organs.Tokens(note) > room/3 {
-		note = clip(note, len(note)*3/4)
+		note = prose.ClipBytes(note, len(note)*3/4)
 	}
 	return note + "\n\n"
 }
@@ -107,10 +108,10 @@ func (s *study) tally() string {
 	_, occurs := s.rank(s.passages, topic)
 	var counts []string
 	for i, word := range topic.Words {
-		counts = append(counts, fmt.Sprintf("%q %s", word, counted(occurs[i], "time")))
+		counts = append(counts, fmt.Sprintf("%q %s", word, prose.Count(occurs[i], "time")))
 	}
 	if len(counts) == 0 {
 		return ""
 	}
-	return "\nCounted by program in all the text, in any form of the word: " + listed(counts, mostPlaces) + "."
+	return "\nCounted by program in all the text, in any form of the word: " + prose.Some(counts, mostPlaces) + "."
 }

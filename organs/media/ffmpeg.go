@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"eternego/home/prose"
 )
 
 // findFFmpeg also looks where Homebrew and MacPorts put it, which a service's PATH leaves out.
@@ -65,7 +67,7 @@ func (f fitted) ffmpeg(ctx context.Context, kind string, data []byte, use func(i
 		return ctx.Err()
 	case err != nil:
 		cause := strings.TrimSpace(strings.ReplaceAll(string(said), "file:"+input.Name()+":", ""))
-		return unfit("this machine's ffmpeg cannot read that file (%s; %v; %.200s); send it as %s", kind, err, strings.Join(strings.Fields(cause), " "), instead(kind))
+		return unfit("this machine's ffmpeg cannot read that file (%s; %v; %.200s); send it as %s", kind, err, prose.Line(cause), instead(kind))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,11 +24,11 @@ import (
 type Client struct{ URL, Token string }
 
 // Hers returns the path of a route below a persona, who is named by id or name, or is the only one.
-func Hers(who, route string) string {
-	if who == "" {
-		who = "-"
-	}
-	return "/api/persona/" + strings.ReplaceAll(url.PathEscape(who), ".", "%2E") + route
+func Hers(who, route string) string { return "/api/persona" + Segment(cmp.Or(who, "-")) + route }
+
+// Segment is a name as the next part of a path, even if it is empty or all dots.
+func Segment(name string) string {
+	return "/" + strings.ReplaceAll(url.PathEscape(cmp.Or(name, " ")), ".", "%2E")
 }
 
 // Refused is an error that the API answered with.

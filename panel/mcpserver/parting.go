@@ -10,6 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"eternego/home/bell"
 )
 
 // grace is how long answers may still come once the input has ended.
@@ -21,13 +23,13 @@ type parting struct{ mcp.Transport }
 
 func (p parting) Connect(ctx context.Context) (mcp.Connection, error) {
 	conn, err := p.Transport.Connect(ctx)
-	return &owing{Connection: conn, answered: make(chan struct{}, 1)}, err
+	return &owing{Connection: conn, answered: bell.New()}, err
 }
 
 type owing struct {
 	mcp.Connection
 	owed     atomic.Int64
-	answered chan struct{}
+	answered bell.Bell
 }
 
 func (o *owing) Read(ctx context.Context) (jsonrpc.Message, error) {
@@ -52,10 +54,7 @@ func (o *owing) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := o.Connection.Write(ctx, message)
 	if _, ok := message.(*jsonrpc.Response); ok {
 		o.owed.Add(-1)
-		select {
-		case o.answered <- struct{}{}:
-		default:
-		}
+		o.answered.Ring()
 	}
 	return err
 }

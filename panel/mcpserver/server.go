@@ -2,7 +2,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -52,17 +52,14 @@ func Serve(w http.ResponseWriter, r *http.Request, client *persona.Client, versi
 
 // result gives an answer both as structure and as text. A failure is a result too, so that the model reads why.
 func result(answer any, err error) *mcp.CallToolResult {
-	var text bytes.Buffer
+	var text string
 	if err == nil {
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(answer)
+		text, err = prose.JSON(answer)
 	}
 	if err != nil {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
 	}
-	data := bytes.TrimSpace(text.Bytes())
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(data)}}, StructuredContent: json.RawMessage(data)}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: json.RawMessage(text)}
 }
 
 // patient tells a caller who wants progress that a long call goes on, since clients give up on a silent one.

@@ -1,12 +1,12 @@
 package pages
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -79,10 +79,4 @@ func keyUsers(uses []persona.KeyUse) string {
 	return someOf(names)
 }
 
-func someOf(names []string) string {
-	const most = 6
-	if len(names) > most {
-		names = append(names[:most:most], fmt.Sprint("and ", len(names)-most, " more"))
-	}
-	return strings.Join(names, ", ")
-}
+func someOf(names []string) string { return prose.Some(names, 6) }

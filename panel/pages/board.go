@@ -124,27 +124,3 @@ func handedBack(roster *persona.Roster) int {
 
 // BoardMark renders what stands beside the board in the roster.
 func BoardMark(roster *persona.Roster) template.HTML { return render("board-mark", handedBack(roster)) }
-
-// fetchLeaf asks for the one page of a long list that the request wants, and for one more row to know whether another follows.
-func fetchLeaf[S, T any](r *http.Request, fetch func(offset, limit int) ([]S, error), show func(S) T) (l leaf[T], err error) {
-	number := leafNumber(r, "page")
-	rows, err := fetch((number-1)*leafRows, leafRows+1)
-	if number > 1 {
-		l.Back = withQuery(r, "page", number-1)
-	}
-	if len(rows) > leafRows {
-		rows, l.Next = rows[:leafRows], withQuery(r, "page", number+1)
-	}
-	for _, row := range rows {
-		l.Rows = append(l.Rows, show(row))
-	}
-	return l, err
-}
-
-func withQuery(r *http.Request, key string, value int) string {
-	query := r.URL.Query()
-	query.Set(key, strconv.Itoa(value))
-	return "?" + query.Encode()
-}
-
-func itself[T any](each T) T { return each }

@@ -82,8 +82,8 @@ func (p *boardPage) lanes() (view any, err error) {
 		each := laneView{Lane: lane, Total: columns.Lanes[i].Total, Intake: lane.ID == p.Intake()}
 		if len(todos) > most {
 			todos, each.Next = todos[:most], todos[most].ID
-			if each.Rest = p.Home() + "/list" + withQuery(p.request, "lane", int(lane.ID)); most < laneMost {
-				each.More = withQuery(p.request, key(lane), most+laneStep)
+			if each.Rest = p.Home() + "/list" + withQuery(p.request.URL.Query(), "lane", int(lane.ID)); most < laneMost {
+				each.More = withQuery(p.request.URL.Query(), key(lane), most+laneStep)
 			}
 		}
 		for _, todo := range todos {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona"
 	"eternego/persona/calendar"
 )
@@ -152,14 +153,6 @@ func calendarDayName(t, now time.Time) string {
 	return strings.TrimSuffix(t.Format("Monday, 2 January 2006"), now.Format(" 2006"))
 }
 
-// calendarBrief returns the start of a text, on one line.
-func calendarBrief(text string, chars int) string {
-	if letters := []rune(strings.Join(strings.Fields(text), " ")); len(letters) > chars {
-		return string(letters[:chars-1]) + "…"
-	}
-	return text
-}
-
 func calendarKind(kind string) string {
 	return map[string]string{life.Reminder: "Reminder", life.Schedule: "Work for her", life.CheckIn: "Check-in", life.Webhook: "Webhook"}[kind]
 }
@@ -176,7 +169,7 @@ func (a *calendarAsking) shown(e persona.Coming) calendarEntry {
 	return calendarEntry{Coming: e, Path: "/persona/" + a.ID(), Overdue: a.view.Now.Sub(e.Next) > 2*time.Minute}
 }
 
-func (e calendarEntry) Brief() string { return calendarBrief(e.Text, 160) }
+func (e calendarEntry) Brief() string { return prose.Brief(e.Text, 160) }
 
 // Sort says what it is and how it repeats.
 func (e calendarEntry) Sort() string {
@@ -206,7 +199,7 @@ type calendarRun struct {
 	Alone bool   // the list is of its entry only
 }
 
-func (r calendarRun) Brief() string { return calendarBrief(r.Text, 160) }
+func (r calendarRun) Brief() string { return prose.Brief(r.Text, 160) }
 func (r calendarRun) Sort() string  { return calendarKind(r.Kind) }
 
 func (r calendarRun) Outcome() calendarOutcome {
@@ -218,10 +211,8 @@ func (r calendarRun) Outcome() calendarOutcome {
 
 // Told is the start of what she said of it; a reminder says nothing but its own text.
 func (r calendarRun) Told() string {
-	if letters := []rune(r.Result); r.State == life.RunSent {
+	if r.State == life.RunSent {
 		return ""
-	} else if len(letters) > 4000 {
-		return string(letters[:4000]) + "…"
 	}
-	return r.Result
+	return prose.Clip(r.Result, 4000)
 }

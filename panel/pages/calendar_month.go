@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -66,7 +67,7 @@ func (a *calendarAsking) month() error {
 // fill names the first few of a day's entries, in the order of their times, and counts the rest.
 func (c *calendarCell) fill(entries []persona.Coming) {
 	for _, e := range entries[:min(len(entries), calendarLines)] {
-		e.Text = calendarBrief(e.Text, 40)
+		e.Text = prose.Brief(e.Text, 40)
 		c.Lines = append(c.Lines, calendarEntry{Coming: e})
 	}
 	slices.SortStableFunc(c.Lines, func(a, b calendarEntry) int { return a.Next.Compare(b.Next) })

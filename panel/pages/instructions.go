@@ -166,7 +166,7 @@ func instructionListOf(p *persona.Persona, r *http.Request) (*instructionList, e
 		}
 	}
 	rows = slices.DeleteFunc(rows, func(row instructionRow) bool { return !of(list.Kind, &row) })
-	list.leaf = leafOf(r, "page", leafRows, rows, func(row instructionRow) instructionRow { return row })
+	list.leaf = leafOf(r, "page", leafRows, rows, itself)
 	return list, err
 }
 

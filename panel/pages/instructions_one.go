@@ -60,7 +60,7 @@ func instructionPageOf(p *persona.Persona, data *page, r *http.Request) (*instru
 	for i, each := range one.Versions {
 		versions[len(versions)-1-i] = instructionVersion{each, i + 1, i+1 == len(versions) && !one.Removed()}
 	}
-	one.Present, one.History = versions[0], leafOf(r, "page", 10, versions, func(v instructionVersion) instructionVersion { return v })
+	one.Present, one.History = versions[0], leafOf(r, "page", 10, versions, itself)
 	if !query.Has("version") {
 		return one, nil
 	}

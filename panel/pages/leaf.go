@@ -2,6 +2,7 @@ package pages
 
 import (
 	"net/http"
+	"net/url"
 	"strconv"
 )
 
@@ -20,21 +21,60 @@ func leafNumber(r *http.Request, key string) int {
 }
 
 // leafOf returns that page of all, or the last if there are fewer, with each row as show makes it.
-func leafOf[S, T any](r *http.Request, key string, size int, all []S, show func(S) T) (l leaf[T]) {
+func leafOf[S, T any](r *http.Request, key string, size int, all []S, show func(S) T) leaf[T] {
 	number := min(leafNumber(r, key), max(1, (len(all)+size-1)/size))
-	link := func(to int) string {
-		query := r.URL.Query()
-		query.Set(key, strconv.Itoa(to))
-		return "?" + query.Encode()
-	}
+	return leafAt(r, key, number, size, all[(number-1)*size:], show)
+}
+
+// fetchLeaf is leafOf for a list too long to fetch whole. It asks for one more row, to know whether a page follows.
+func fetchLeaf[S, T any](r *http.Request, fetch func(offset, limit int) ([]S, error), show func(S) T) (leaf[T], error) {
+	number := leafNumber(r, "page")
+	rest, err := fetch((number-1)*leafRows, leafRows+1)
+	return leafAt(r, "page", number, leafRows, rest, show), err
+}
+
+// leafAt makes the page of that number from the rows that begin with it.
+func leafAt[S, T any](r *http.Request, key string, number, size int, rest []S, show func(S) T) (l leaf[T]) {
 	if number > 1 {
-		l.Back = link(number - 1)
+		l.Back = withQuery(r.URL.Query(), key, number-1)
 	}
-	if number*size < len(all) {
-		l.Next = link(number + 1)
+	if len(rest) > size {
+		rest, l.Next = rest[:size], withQuery(r.URL.Query(), key, number+1)
 	}
-	for _, each := range all[(number-1)*size : min(number*size, len(all))] {
+	for _, each := range rest {
 		l.Rows = append(l.Rows, show(each))
 	}
 	return l
+}
+
+func itself[T any](each T) T { return each }
+
+// stretch is where a page lies in a folder, which is paged by the API's own offset and tells its total.
+type stretch struct {
+	From, To, Total int
+	Back, On        string // links, if there is more that way
+}
+
+// pageOf has list fetch the stretch that the query asks for, or the last one if deleting has emptied that.
+func pageOf(query url.Values, limit int, list func(offset int) (total int, err error)) (stretch, error) {
+	offset := int(number(query, "offset"))
+	total, err := list(offset)
+	if offset > 0 && offset >= total && err == nil {
+		offset = max(total-1, 0) / limit * limit
+		total, err = list(offset)
+	}
+	s := stretch{From: offset + 1, To: min(offset+limit, total), Total: total}
+	if offset > 0 {
+		s.Back = withQuery(query, "offset", max(offset-limit, 0))
+	}
+	if s.To < total {
+		s.On = withQuery(query, "offset", s.To)
+	}
+	return s, err
+}
+
+// withQuery sets a number in query, and returns a link to the same page with that.
+func withQuery(query url.Values, key string, value int) string {
+	query.Set(key, strconv.Itoa(value))
+	return "?" + query.Encode()
 }

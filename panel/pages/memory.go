@@ -12,6 +12,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona"
 )
@@ -177,7 +178,7 @@ func viewHistory(p *persona.Persona, query url.Values) (view historyView, err er
 	for _, day := range days {
 		cut := limit > 1 && len(day.Digest) > longestDigest
 		if cut {
-			day.Digest = strings.ToValidUTF8(day.Digest[:longestDigest], "") + "…"
+			day.Digest = prose.ClipBytes(day.Digest, longestDigest)
 		}
 		view.Days = append(view.Days, digestOfDay{day, cut})
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
 	"eternego/home"
@@ -21,38 +20,6 @@ const (
 	mediaAtOnce    = 24
 	longestPreview = 100_000 // bytes
 )
-
-// stretch is where a page lies in a long list.
-type stretch struct {
-	From, To, Total int
-	Back, On        string // links, if there is more that way
-}
-
-func stretchOf(query url.Values, offset, limit, total int) stretch {
-	at := func(offset int) string {
-		query.Set("offset", strconv.Itoa(offset))
-		return "?" + query.Encode()
-	}
-	s := stretch{From: offset + 1, To: min(offset+limit, total), Total: total}
-	if offset > 0 {
-		s.Back = at(max(offset-limit, 0))
-	}
-	if s.To < total {
-		s.On = at(s.To)
-	}
-	return s
-}
-
-// pageOf has list fetch the page that the query asks for, or the last one if deleting has emptied that.
-func pageOf(query url.Values, limit int, list func(offset int) (total int, err error)) (stretch, error) {
-	offset := int(number(query, "offset"))
-	total, err := list(offset)
-	if offset > 0 && offset >= total && err == nil {
-		offset = max(total-1, 0) / limit * limit
-		total, err = list(offset)
-	}
-	return stretchOf(query, offset, limit, total), err
-}
 
 // playable is a file as a page shows it.
 type playable struct {

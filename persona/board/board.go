@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"eternego/home/bell"
 	"eternego/home/disk"
 	"eternego/home/sqlite"
 )
@@ -31,25 +32,15 @@ type Board struct {
 	holds   sync.Map   // persona id → Later
 	watches sync.Map   // *func(Stir) → nothing
 
-	changed, toTell, toCopy signal
+	changed, toTell, toCopy bell.Bell
 	crewChanged             atomic.Bool
-}
-
-// signal wakes one goroutine, however often it is raised meanwhile.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
 }
 
 // Open returns the board in root, and touches nothing yet. The caller owns the root.
 func Open(root disk.Folder, crew Crew) *Board {
 	return &Board{
 		Log: slog.New(slog.DiscardHandler), root: root, crew: crew, store: openStore(root.Path(fileName)),
-		changed: make(signal, 1), toTell: make(signal, 1), toCopy: make(signal, 1),
+		changed: bell.New(), toTell: bell.New(), toCopy: bell.New(),
 	}
 }
 
@@ -63,14 +54,14 @@ func (b *Board) Close() error {
 // Wake says that a persona came, went or changed status. It takes no lock and never waits.
 func (b *Board) Wake() {
 	b.crewChanged.Store(true)
-	b.changed.raise()
+	b.changed.Ring()
 }
 
 // KeepTime says that the machine has slept or its clock was set, since timers count neither. It never waits.
 func (b *Board) KeepTime() {
 	b.holds.Clear() // whoever still cannot work is held again, at no cost to a todo
 	b.Wake()
-	b.toCopy.raise()
+	b.toCopy.Ring()
 }
 
 // Verify reads the whole file, if there is one, and says what is wrong with it.

@@ -61,10 +61,10 @@ func (b *Board) transact(v *view, operation func(*change) error) ([]Stir, error)
 		}
 	}
 	if c.untold {
-		b.toTell.raise()
+		b.toTell.Ring()
 	}
-	b.changed.raise()
-	b.toCopy.raise()
+	b.changed.Ring()
+	b.toCopy.Ring()
 	return c.stirs, nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"eternego/home/bell"
 )
 
 const (
@@ -38,7 +40,7 @@ type Progress struct {
 	cancel  context.CancelFunc
 	serving <-chan struct{} // closes with the runner
 	publish func(...Stir)
-	urgent  signal // there is something to save before the next renewal
+	urgent  bell.Bell // there is something to save before the next renewal
 
 	mu        sync.Mutex
 	run       Run
@@ -126,7 +128,7 @@ func (p *Progress) Artifact(draft ArtifactDraft) error {
 		}
 		if err == nil {
 			p.artifacts = append(p.artifacts, draft)
-			p.urgent.raise()
+			p.urgent.Ring()
 		}
 	})
 	return err

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"eternego/home/bell"
 	"eternego/home/sqlite"
 )
 
@@ -46,8 +47,8 @@ func (b *Board) Serve(ctx context.Context) {
 	})
 }
 
-// repeat does step now, at each signal, and at the time that step names, if it names one.
-func (b *Board) repeat(ctx context.Context, what string, wake signal, step func() (time.Time, error)) {
+// repeat does step now, at each ring of wake, and at the time that step names, if it names one.
+func (b *Board) repeat(ctx context.Context, what string, wake bell.Bell, step func() (time.Time, error)) {
 	var told string
 	for {
 		next, err := step()
@@ -111,7 +112,7 @@ func (c *change) claim(t *todo, worker Member) (*Progress, error) {
 	run.ID = c.saveRun(run)
 	c.exec("INSERT INTO prompts VALUES (?, ?, ?)", run.ID, run.System, run.Message)
 	job.Run, job.Persona = run.ID, worker.ID
-	return &Progress{claim: run, run: run.Run, job: job, urgent: make(signal, 1), locations: map[string]bool{}}, nil
+	return &Progress{claim: run, run: run.Run, job: job, urgent: bell.New(), locations: map[string]bool{}}, nil
 }
 
 // ending is what Crew.Work returned.

@@ -157,8 +157,8 @@ func (b *Board) Recover(a Actor, snapshot string) (Snapshot, error) {
 	if err = copyFile(folder.Path(all[i].Name), b.root, ready); err == nil {
 		err = b.replaceFile(ready)
 	}
-	b.changed.raise()
-	b.toTell.raise()
+	b.changed.Ring()
+	b.toTell.Ring()
 	b.publish(Stir{})
 	return all[i], err
 }

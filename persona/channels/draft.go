@@ -49,7 +49,7 @@ func (l *link) notice(event *cycle.Event) {
 	case event.Restart:
 		t.draft, t.began = nil, time.Time{}
 	case event.Type == cycle.Stored, event.Type == cycle.Sent:
-		if t.stored = true; event.Said != nil && event.Said.Role == life.Assistant && (event.Said.Seq > 0 || event.Said.Claimed != "") {
+		if t.stored = true; event.EndsDraft() {
 			t.draft, t.began = nil, time.Time{}
 		}
 	case event.Type == cycle.Done, event.Type == cycle.Error:

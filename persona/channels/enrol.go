@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/home/secrets"
 )
 
@@ -47,7 +48,7 @@ func (o Options) Enrol(ctx context.Context, h *home.Home, config *home.Config, w
 	if err != nil {
 		return e, err
 	}
-	e.Wish = Wish{kind.Name, strings.Join(strings.Fields(wish.Token), " "), strings.TrimRight(strings.TrimSpace(wish.URL), "/")}
+	e.Wish = Wish{kind.Name, prose.Line(wish.Token), strings.TrimRight(strings.TrimSpace(wish.URL), "/")}
 	if at := e.among(config.Channels); at >= 0 && e.URL == "" {
 		e.URL = config.Channels[at].URL
 	}

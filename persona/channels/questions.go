@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // outcomeRoom is kept free in a question's message for what becomes of it.
@@ -47,24 +48,15 @@ func (o *outbox) question(a *life.Approval) []part {
 	if life.Work(a.Thread) {
 		text = "May I do this, for " + life.Occasion(a.Thread) + "?"
 	}
-	text += "\n\n" + Verbatim(a.Question)
+	text += "\n\n" + prose.Fence("", a.Question)
 	var needs []string
 	for _, need := range a.Needs {
 		needs = append(needs, need.Kind+" "+need.Target)
 	}
 	if len(needs) > 0 {
-		text += "\n\n“For this task” and “Always” allow:\n\n" + Verbatim(strings.Join(needs, "\n"))
+		text += "\n\n“For this task” and “Always” allow:\n\n" + prose.Fence("", strings.Join(needs, "\n"))
 	}
 	return texts(text, func(part string) bool { return o.Fits(part + outcomeRoom) })
-}
-
-// Verbatim returns Markdown that shows text as it is.
-func Verbatim(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return fence + "\n" + text + "\n" + fence
 }
 
 // handle names a question. Its id alone would not do, since a restored persona gives out the same ones again.

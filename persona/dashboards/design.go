@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"eternego/home/prose"
 	"eternego/persona/dashboards/query"
 )
 
@@ -156,7 +157,7 @@ func (d *Dashboard) Panel(id int64) (*Panel, error) {
 func lower(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 
 func checkName(name *string, what string) error {
-	if *name = strings.Join(strings.Fields(*name), " "); utf8.RuneCountInString(*name) > maxName {
+	if *name = prose.Line(*name); utf8.RuneCountInString(*name) > maxName {
 		return invalid("%s may have %d characters; shorten it", what, maxName)
 	}
 	return nil

@@ -83,9 +83,9 @@ func (d *Dashboard) check() error {
 	if err := d.DashboardSetup.check(); err != nil {
 		return err
 	}
-	size := len(encode(d.DashboardSetup))
+	size := len(sqlite.JSON(d.DashboardSetup))
 	for i := range d.Panels {
-		size += len(encode(d.Panels[i].PanelDesign))
+		size += len(sqlite.JSON(d.Panels[i].PanelDesign))
 	}
 	if size > maxDesign {
 		return invalid("a dashboard may hold 512 KiB of text; shorten a panel, or begin another dashboard")

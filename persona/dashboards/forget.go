@@ -61,7 +61,7 @@ func (k *Keeper) forgetOn(f *forgetting, d *Dashboard, remove bool) error {
 		f.redact(&d.Title)
 		maps.DeleteFunc(d.Clicked, func(_, value string) bool { return f.redact(&value) })
 		f.note(place)
-		f.leave(encode(d.Parameters), "the filters of dashboard %d", d.ID)
+		f.leave(sqlite.JSON(d.Parameters), "the filters of dashboard %d", d.ID)
 	}
 	var changed []*Panel
 	for i := range d.Panels {
@@ -74,7 +74,7 @@ func (k *Keeper) forgetOn(f *forgetting, d *Dashboard, remove bool) error {
 		if whole || p.By != "" && f.hers(p.By) {
 			f.design(&p.PanelDesign)
 			f.redact(&p.Error)
-			f.leave(p.SQL+" "+encode(p.Defaults), "the query or defaults of panel %d on dashboard %d", p.ID, d.ID)
+			f.leave(p.SQL+" "+sqlite.JSON(p.Defaults), "the query or defaults of panel %d on dashboard %d", p.ID, d.ID)
 		}
 		if whole || p.Content.By != "" && f.hers(p.Content.By) {
 			f.content(&p.Content)
@@ -96,7 +96,7 @@ func (k *Keeper) forgetOn(f *forgetting, d *Dashboard, remove bool) error {
 	return k.store.Write(func(tx *sqlite.Tx) error {
 		err := save(tx, d, d)
 		for _, p := range changed {
-			err = cmp.Or(err, tx.Exec("UPDATE contents SET content = ? WHERE panel = ?", encode(p.Content), p.ID), tx.Exec("UPDATE panels SET error = ? WHERE id = ?", p.Error, p.ID))
+			err = cmp.Or(err, tx.Exec("UPDATE contents SET content = ? WHERE panel = ?", sqlite.JSON(p.Content), p.ID), tx.Exec("UPDATE panels SET error = ? WHERE id = ?", p.Error, p.ID))
 		}
 		return err
 	})

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
+
+	"eternego/home/sqlite"
 )
 
 // order is all that a panel's content is made from.
@@ -52,7 +54,7 @@ func wanted(show string) string {
 	}[show], "Your answer is shown on a small panel, so keep it short, with no greeting.")
 }
 
-func (o order) basis() string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(encode(o)))) }
+func (o order) basis() string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(sqlite.JSON(o)))) }
 
 func (o order) check() error {
 	if len(o.unknown) > 0 {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"eternego/home/sqlite"
 )
 
 const recentRoom = 16 << 20 // bytes
@@ -66,7 +68,7 @@ func (k *Keeper) lookUp(ctx context.Context, j *job, open opener) (result, error
 		return made, nil
 	}
 	figures, err := k.run(ctx, open, j.forPanel())
-	made := result{encode(PanelContent{Figures: figures}), time.Now()}
+	made := result{sqlite.JSON(PanelContent{Figures: figures}), time.Now()}
 	if err == nil && lasting {
 		k.recent.put(key, made)
 	}

@@ -133,7 +133,7 @@ func (k *Keeper) make(ctx context.Context, j *job, source opener) (result, error
 		return k.lookUp(ctx, j, source)
 	}
 	content, err := k.ask(ctx, j)
-	return result{encode(content), time.Now()}, err
+	return result{sqlite.JSON(content), time.Now()}, err
 }
 
 func (k *Keeper) ask(ctx context.Context, j *job) (content PanelContent, err error) {

@@ -39,11 +39,6 @@ func (k *Keeper) Verify() (stored bool, err error) {
 	return true, k.store.Verify()
 }
 
-func encode(v any) string {
-	data, _ := json.Marshal(v) // it is text and numbers
-	return string(data)
-}
-
 func moment(millis int64) time.Time {
 	if millis == 0 {
 		return time.Time{}
@@ -122,10 +117,10 @@ func (k *Keeper) content(panel int64) (content PanelContent, err error) {
 func save(tx *sqlite.Tx, before, d *Dashboard) (err error) {
 	now := time.Now().UnixMilli()
 	if d.ID == 0 {
-		d.ID, err = tx.Insert("INSERT INTO dashboards (setup, filtering, since) VALUES (?, ?, ?)", encode(d.DashboardSetup), encode(d.Filtering), now)
+		d.ID, err = tx.Insert("INSERT INTO dashboards (setup, filtering, since) VALUES (?, ?, ?)", sqlite.JSON(d.DashboardSetup), sqlite.JSON(d.Filtering), now)
 	} else {
 		err = tx.Exec("UPDATE dashboards SET setup = ?, filtering = ?, since = iif(?, ?, since) WHERE id = ?",
-			encode(d.DashboardSetup), encode(d.Filtering), d.Schedule != before.Schedule, now, d.ID)
+			sqlite.JSON(d.DashboardSetup), sqlite.JSON(d.Filtering), d.Schedule != before.Schedule, now, d.ID)
 	}
 	for i := 0; i < len(before.Panels) && err == nil; i++ {
 		if _, gone := d.Panel(before.Panels[i].ID); gone != nil {
@@ -136,10 +131,10 @@ func save(tx *sqlite.Tx, before, d *Dashboard) (err error) {
 		p := &d.Panels[i]
 		old, fresh := before.Panel(p.ID)
 		if fresh != nil {
-			p.ID, err = tx.Insert("INSERT INTO panels (dashboard, design, since) VALUES (?, ?, ?)", d.ID, encode(p.PanelDesign), now)
+			p.ID, err = tx.Insert("INSERT INTO panels (dashboard, design, since) VALUES (?, ?, ?)", d.ID, sqlite.JSON(p.PanelDesign), now)
 			continue
 		}
-		err = tx.Exec("UPDATE panels SET design = ?, since = iif(?, ?, since) WHERE id = ?", encode(p.PanelDesign), p.Schedule != old.Schedule || p.Kind != old.Kind, now, p.ID)
+		err = tx.Exec("UPDATE panels SET design = ?, since = iif(?, ?, since) WHERE id = ?", sqlite.JSON(p.PanelDesign), p.Schedule != old.Schedule || p.Kind != old.Kind, now, p.ID)
 		if p.Kind != old.Kind {
 			err = cmp.Or(err, tx.Exec("DELETE FROM contents WHERE panel = ?", p.ID), tx.Exec("UPDATE panels SET refreshed = 0, basis = '', error = '' WHERE id = ?", p.ID))
 		}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"eternego/home/prose"
 )
 
 // today is the key that every dashboard has.
@@ -220,7 +222,7 @@ func (f filling) forPeople(key string) string {
 // asMarkdown returns Markdown that shows as the text itself.
 func asMarkdown(text string) string {
 	var out strings.Builder
-	for _, r := range strings.Join(strings.Fields(text), " ") {
+	for _, r := range prose.Line(text) {
 		if strings.ContainsRune("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", r) {
 			out.WriteByte('\\')
 		}

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 )
 
 // setting is one key of a flat file, with its value as typed and any "- item" lines below it.
@@ -90,7 +91,7 @@ func unquoted(value string) string {
 
 // text returns the setting as one line.
 func (s setting) text() string {
-	return strings.Join(strings.Fields(unquoted(s.value)+" "+strings.Join(s.items, " ")), " ")
+	return prose.Line(unquoted(s.value) + " " + strings.Join(s.items, " "))
 }
 
 // list returns its items, and the parts of its value between commas.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"eternego/cmd/eternego-desktop/system"
 	"eternego/home"
+	"eternego/home/prose"
 	"eternego/panel/icon"
 )
 
@@ -115,10 +115,4 @@ func (g glance) waits() (all []string) {
 }
 
 // label makes one short line of a name.
-func label(name string) string {
-	letters := []rune(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
-	if len(letters) > 40 {
-		return string(letters[:39]) + "…"
-	}
-	return string(letters)
-}
+func label(name string) string { return prose.Clip(prose.Plain(name), 40) }

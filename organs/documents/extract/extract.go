@@ -9,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 // The limits of one document.
@@ -192,14 +194,11 @@ func compound(file File) Refusal {
 	return "is in an old Microsoft format; open it and save it as a PDF"
 }
 
-// oneLine returns text with single spaces between its words.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func short(name string) string { return fmt.Sprintf("%.80s", oneLine(name)) }
+func short(name string) string { return fmt.Sprintf("%.80s", prose.Line(name)) }
 
 // aside returns a note as it stands within the text that it belongs to.
 func aside(kind, text string) string {
-	if text = oneLine(text); text == "" {
+	if text = prose.Line(text); text == "" {
 		return ""
 	}
 	return " [" + kind + ": " + text + "]"
@@ -213,7 +212,7 @@ func comment(author, text string) string {
 }
 
 func picture(description string) string {
-	if oneLine(description) == "" {
+	if prose.Line(description) == "" {
 		return " [picture] "
 	}
 	return aside("picture", description) + " "

@@ -3,6 +3,8 @@ package extract
 import (
 	"strconv"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 // flow gathers running text, a paragraph to a line.
@@ -23,7 +25,7 @@ func (f *flow) line(text string) {
 }
 
 func (f *flow) heading(level int, text string) {
-	if text = oneLine(text); text == "" {
+	if text = prose.Line(text); text == "" {
 		return
 	}
 	if f.sections && level <= 2 && f.body && len(f.Parts) < maxParts/2 {
@@ -62,7 +64,7 @@ func (r *reading) within(fill func(*flow)) string {
 	inner := &flow{reading: r}
 	fill(inner)
 	r.size -= inner.text.Len() // it is counted where it ends up
-	return oneLine(inner.text.String())
+	return prose.Line(inner.text.String())
 }
 
 const listLevels = 10

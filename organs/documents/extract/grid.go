@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -44,7 +46,7 @@ func (g *grid) get(row, column int) string {
 }
 
 func (g *grid) set(row, column int, text string) {
-	if text = oneLine(text); text == "" {
+	if text = prose.Line(text); text == "" {
 		return
 	}
 	g.spend(len(text) + len(" | "))

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/net/html"
+
+	"eternego/home/prose"
 )
 
 // selfClosed matches what XHTML means to be empty and an HTML parser would leave open to the end of the file.
@@ -65,7 +67,7 @@ func writeHTML(f *flow, parent *node) {
 func (m *markup) flat(n *node) string { return m.within(func(f *flow) { writeHTML(f, n) }) }
 
 func (m *markup) flush() {
-	if text := oneLine(m.pending.String()); text != "" {
+	if text := prose.Line(m.pending.String()); text != "" {
 		m.item(max(m.depth-1, 0), m.mark, text)
 		m.mark = ""
 	}
@@ -89,14 +91,14 @@ func (m *markup) element(n *node) {
 		m.flush()
 		m.heading(int(n.name[1]-'0'), m.flat(n))
 	case "img":
-		if alt := oneLine(n.attr("alt")); alt != "" {
+		if alt := prose.Line(n.attr("alt")); alt != "" {
 			m.pending.WriteString(picture(alt))
 		}
 	case "sup":
 		m.pending.WriteString(raised(m.flat(n)))
 	case "a":
 		m.children(n)
-		text := oneLine(n.text())
+		text := prose.Line(n.text())
 		m.pending.WriteString(strings.TrimPrefix(linked(text, n.attr("href")), text))
 	case "pre":
 		m.flush()

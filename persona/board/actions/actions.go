@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"eternego/home/prose"
 )
 
 // Action is one thing that AI may call.
@@ -63,9 +65,9 @@ func write[A any](name, title, description string, run func(*Call, A) (any, erro
 		decoder.DisallowUnknownFields()
 		err := decoder.Decode(&args)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, action.misfit("%s cannot be a JSON %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], cut(wrong.Value, 40))
+			return nil, action.misfit("%s cannot be a JSON %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], prose.Clip(wrong.Value, 40))
 		} else if err != nil {
-			return nil, action.misfit("%s", cut(strings.TrimPrefix(err.Error(), "json: "), 100))
+			return nil, action.misfit("%s", prose.Clip(strings.TrimPrefix(err.Error(), "json: "), 100))
 		}
 		return run(c, args)
 	}
@@ -142,7 +144,7 @@ func (a *Action) tidy(raw json.RawMessage) (map[string]json.RawMessage, error) {
 		switch {
 		case len(value) == 0:
 		case schema.Properties[name] == nil:
-			return nil, a.misfit("there is no argument %q", cut(written, 40))
+			return nil, a.misfit("there is no argument %q", prose.Clip(written, 40))
 		case args[name] != nil && !bytes.Equal(args[name], value):
 			return nil, a.misfit("%s is given twice", name)
 		default:

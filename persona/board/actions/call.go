@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -81,7 +82,7 @@ func (c *Call) allowOn(todo board.Todo) error {
 	if err != nil || !c.action.Destroys && !slices.ContainsFunc(project.Lanes, worked) {
 		return err
 	}
-	return c.allow(fmt.Sprintf("#%d “%s” in %s", todo.ID, cut(todo.Title, 80), project.Name))
+	return c.allow(fmt.Sprintf("#%d “%s” in %s", todo.ID, prose.Clip(todo.Title, 80), project.Name))
 }
 
 func worked(lane board.Lane) bool { return lane.Persona != "" || lane.Team != "" }
@@ -128,7 +129,7 @@ func (c *Call) project(which ref) (board.Project, error) {
 		c.saw(each.Writers["name"])
 		names = append(names, strconv.Quote(each.Name))
 	}
-	problem, cure := fmt.Sprintf("the project %q is not found", cut(string(which), 80)), "name one of "+strings.Join(names, ", ")
+	problem, cure := fmt.Sprintf("the project %q is not found", prose.Clip(string(which), 80)), "name one of "+strings.Join(names, ", ")
 	if which == "" {
 		problem = "no project is named"
 	}
@@ -148,7 +149,7 @@ func (c *Call) todo(which ref) (board.Todo, error) {
 		if len(same) > 0 || which == "" {
 			break
 		}
-		found, err := c.Board.Todos(c.Actor, board.Filter{Search: cut(string(which), 500), Archived: archived})
+		found, err := c.Board.Todos(c.Actor, board.Filter{Search: prose.Clip(string(which), 500), Archived: archived})
 		if err != nil {
 			return board.Todo{}, err
 		}
@@ -159,7 +160,7 @@ func (c *Call) todo(which ref) (board.Todo, error) {
 		}
 		like = append(like, found.Todos[:min(len(found.Todos), 5)]...)
 	}
-	problem := fmt.Sprintf("a todo titled %q is not found", cut(string(which), 80))
+	problem := fmt.Sprintf("a todo titled %q is not found", prose.Clip(string(which), 80))
 	switch {
 	case len(same) == 1:
 		return c.Board.Todo(c.Actor, same[0].ID)
@@ -171,7 +172,7 @@ func (c *Call) todo(which ref) (board.Todo, error) {
 	var offers []string
 	for _, card := range like[:min(len(like), 5)] {
 		c.sawCard(card)
-		offers = append(offers, fmt.Sprintf("%d (%q, %s)", card.ID, cut(card.Title, 80), card.State))
+		offers = append(offers, fmt.Sprintf("%d (%q, %s)", card.ID, prose.Clip(card.Title, 80), card.State))
 	}
 	return board.Todo{}, fmt.Errorf("%s; give an id, such as %s", problem, strings.Join(offers, ", "))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -121,7 +122,7 @@ func request(c *Call, todo board.Todo, _ aTodo) (any, error) {
 	}{c.cardView(todo.Card), project.Name, todo.Description, todo.Acceptance, stamp(todo.Created), len(todo.Pieces), c.cardViews(todo.Pieces), len(thread), nil}
 	if len(thread) > 0 {
 		view.Latest = new(c.remarkView(thread[len(thread)-1]))
-		view.Latest.Text = cut(view.Latest.Text, longestIn)
+		view.Latest.Text = prose.Clip(view.Latest.Text, longestIn)
 	}
 	return view, nil
 }
@@ -143,7 +144,7 @@ func todoHistory(c *Call, todo board.Todo, a aList) (any, error) {
 	}
 	history, err := c.Board.History(c.Actor, todo.ID)
 	return list(c, "events", history, a.paging, func(e board.HistoryEvent) view {
-		return view{e.Kind, e.From, e.To, e.Fields, c.signature(e.By), cut(e.Reason, longestIn), stamp(e.Time)}
+		return view{e.Kind, e.From, e.To, e.Fields, c.signature(e.By), prose.Clip(e.Reason, longestIn), stamp(e.Time)}
 	}), err
 }
 
@@ -173,7 +174,7 @@ func runs(c *Call, todo board.Todo, a aList) (any, error) {
 	return list(c, "runs", all, a.paging, func(r board.Run) view {
 		c.Outside = c.Outside || r.Reply+r.Error+r.Approval != ""
 		return view{
-			r.ID, r.Lane, r.PersonaName, r.Model, r.Status, r.Outcome, r.Verdict, cut(r.Reply, longestIn), cut(r.Error, longestIn), cut(r.Approval, longestIn),
+			r.ID, r.Lane, r.PersonaName, r.Model, r.Status, r.Outcome, r.Verdict, prose.Clip(r.Reply, longestIn), prose.Clip(r.Error, longestIn), prose.Clip(r.Approval, longestIn),
 			r.TokensIn, r.TokensOut, r.ToolCalls, stamp(r.Started), stamp(r.Ended),
 		}
 	}), err
@@ -246,7 +247,7 @@ func spend(c *Call, a spendArgs) (any, error) {
 	since, err := time.Parse(time.RFC3339, a.Since)
 	if err != nil && a.Since != "" {
 		if since, err = time.ParseInLocation(time.DateOnly, a.Since, time.Local); err != nil {
-			return nil, fmt.Errorf("%q is not a time; write it like 2030-05-01 or 2030-05-01T09:00:00Z", cut(a.Since, 40))
+			return nil, fmt.Errorf("%q is not a time; write it like 2030-05-01 or 2030-05-01T09:00:00Z", prose.Clip(a.Since, 40))
 		}
 	}
 	all, err := c.Board.Spend(c.Actor, since)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	"unicode/utf8"
 
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -17,13 +17,6 @@ const (
 )
 
 type object = map[string]any
-
-func cut(text string, chars int) string {
-	if utf8.RuneCountInString(text) <= chars {
-		return text
-	}
-	return string([]rune(text)[:chars-1]) + "…"
-}
 
 // paging is the arguments of each list.
 type paging struct {
@@ -98,7 +91,7 @@ type laneName struct {
 
 func (c *Call) projectView(p board.Project) projectView {
 	c.saw(p.Writers["name"], p.Writers["description"], p.Writers["lanes"])
-	view := projectView{p.ID, p.Name, cut(p.Description, longestIn), p.AutoRun, p.Archived, p.Labels, nil, tally(p.Counts)}
+	view := projectView{p.ID, p.Name, prose.Clip(p.Description, longestIn), p.AutoRun, p.Archived, p.Labels, nil, tally(p.Counts)}
 	for _, lane := range p.Lanes {
 		view.Lanes = append(view.Lanes, laneName{lane.ID, lane.Name})
 	}
@@ -177,7 +170,7 @@ type cardView struct {
 
 func (c *Call) cardView(t board.Card) cardView {
 	c.sawCard(t)
-	return cardView{t.ID, t.Title, t.Project, t.Lane, t.State, cut(t.Reason, 300), t.Due, t.Labels, t.Parent, t.DependsOn, t.Attempts, t.Run}
+	return cardView{t.ID, t.Title, t.Project, t.Lane, t.State, prose.Clip(t.Reason, 300), t.Due, t.Labels, t.Parent, t.DependsOn, t.Attempts, t.Run}
 }
 
 // sawCard is saw for a todo's title, lane and labels, and the reason for its state, which quotes a run once it is handed back.

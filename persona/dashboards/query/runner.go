@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"eternego/organs/documents"
+	"eternego/home/disk"
 )
 
 const (
@@ -42,7 +42,7 @@ type child struct {
 }
 
 func spawn() (*child, error) {
-	program, err := documents.Self()
+	program, err := disk.Self()
 	if err != nil {
 		return nil, err
 	}
