@@ -97,7 +97,7 @@ func TestThePhraseAsPeopleKeepIt(t *testing.T) {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}
 	}
-	_, err := ParsePhrase(strings.Replace(string(words), "sausage", "sosage", 1))
+	_, err := ParsePhrase("Her words:\n" + strings.Replace(string(words), "sausage", "sosage", 1))
 	refused(t, err, `word 6, "sosage", is not a recovery word; the nearest is "sausage"`)
 	_, err = ParsePhrase(strings.Join(list[1:], " "))
 	refused(t, err, "this has 23")

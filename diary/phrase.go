@@ -48,32 +48,10 @@ func ParsePhrase(typed string) (Phrase, error) {
 	if len(typed) > maxTyped {
 		return "", errors.New("that is far longer than a recovery phrase; give only her 24 words")
 	}
-	text := recall.Fold(disk.Text([]byte(typed)))
-	phrase, err := wholePhrase(text)
-	if err == nil {
-		return phrase, nil
-	}
-	var found []Phrase
-	for _, gap := range []string{"\n\n", "\n", `"`, ":"} {
-		_, rest, _ := strings.Cut(strings.TrimSpace(text), gap)
-		for _, part := range append(strings.Split(text, gap), rest) {
-			if phrase, err := wholePhrase(part); err == nil && !slices.Contains(found, phrase) {
-				found = append(found, phrase)
-			}
-		}
-	}
-	switch len(found) {
-	case 0:
+	words, err := phraseIn(recall.Fold(disk.Text([]byte(typed))))
+	if err != nil {
 		return "", err
-	case 1:
-		return found[0], nil
 	}
-	return "", errors.New("that holds more than one recovery phrase; give only hers")
-}
-
-// wholePhrase reads text in which every word belongs to the phrase.
-func wholePhrase(text string) (Phrase, error) {
-	words := inOrder(text)
 	list := bip39.GetWordList()
 	for i, word := range words {
 		at, exact := slices.BinarySearch(list, word)
@@ -86,6 +64,28 @@ func wholePhrase(text string) (Phrase, error) {
 		return "", fmt.Errorf("a recovery phrase has %d words and this has %d; give all of her words, in order", phraseWords, len(words))
 	}
 	return Phrase(strings.Join(words, " ")), nil
+}
+
+// phraseIn returns the words of the one part of text that has as many as a phrase, or else all its words.
+func phraseIn(text string) ([]string, error) {
+	all := inOrder(text)
+	var found []string
+	for _, gap := range []string{"\n\n", "\n", `"`, ":"} {
+		_, afterTitle, _ := strings.Cut(strings.TrimSpace(text), gap)
+		for _, part := range append(strings.Split(text, gap), afterTitle) {
+			switch words := inOrder(part); {
+			case len(words) != phraseWords:
+			case found != nil && !slices.Equal(words, found):
+				return nil, errors.New("that seems to hold more than one recovery phrase; give only her 24 words")
+			default:
+				found = words
+			}
+		}
+	}
+	if found == nil {
+		return all, nil
+	}
+	return found, nil
 }
 
 // inOrder returns the words of text. If each has a number of its own they follow those, as when a sheet in columns is copied row by row.
