@@ -149,7 +149,10 @@ func TestALinePutBackByUndoIsNotSqueezedOutAgain(t *testing.T) {
 			w.Say(fmt.Sprintf("note: Fact %d %s", i, strings.Repeat("x", 380)))
 		}
 	}
-	fill(0, 8)
+	fill(0, 7)
+	want(t, "what she is told while there is room", w.LastRequest().Last().Text, "kept in person.md")
+	fill(7, 8)
+	wantIn(t, w.LastRequest().Last().Text, "To make room, this left person.md, and recall still finds it: Fact 0 ")
 	changes := undoChanges(w)
 	squeezed := changes[len(changes)-1]
 	want(t, "cause", squeezed.Cause, life.Squeezed)

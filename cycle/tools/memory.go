@@ -67,9 +67,24 @@ func remember() *cycle.Tool {
 			}
 		}
 		change := life.Change{File: file.Key, New: line, Sources: []int64{s.Words}, Cause: life.Remembered}
-		if err := s.Change(func() error { return s.Home.Change(change) }); err != nil {
+		var before, after home.Identity
+		err := s.Change(func() error {
+			before, _ = s.Home.Identity() // Change says why a file cannot be read
+			err := s.Home.Change(change)
+			after, _ = s.Home.Identity()
+			return err
+		})
+		if err != nil {
 			return "", err
 		}
-		return "kept in " + file.Name(), nil
+		result, kept := "kept in "+file.Name(), strings.Split(after[file.Key], "\n")
+		for old := range strings.Lines(before[file.Key]) {
+			if old = home.Line(old); old != "" && home.FindLine(kept, old) < 0 {
+				left := fmt.Sprintf("To make room, this left %s, and recall still finds it: %s", file.Name(), old)
+				s.Progress(cycle.User, left)
+				result += "\n" + left
+			}
+		}
+		return result, nil
 	})
 }
