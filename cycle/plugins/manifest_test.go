@@ -53,6 +53,7 @@ const pasted = `{
     "db": {"command": ["pg-mcp", "postgresql://me:url-key-4@db.example/app"]},
     "far": {"type": "http", "url": "https://mcp.example/mcp?apiKey=query-key-5&v=2", "headers": {"Authorization": "Bearer header-key-6"}},
     "off": {"command": "x", "disabled": true},
+    "not on": {"command": "x", "enabled": false},
   }
 }`
 

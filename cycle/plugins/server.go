@@ -233,8 +233,9 @@ func parseServer(raw json.RawMessage) (server Server, disabled bool, err error) 
 		Args                         []any
 		Env, Environment, Headers    map[string]any
 		Cwd, URL, ServerURL, HTTPURL string
-		Disabled                     bool
+		Disabled, Enabled            bool // OpenCode and Zed have the second
 	}
+	fields.Enabled = true
 	decoder := json.NewDecoder(strings.NewReader(string(raw)))
 	if decoder.UseNumber(); decoder.Decode(&fields) != nil {
 		return server, false, errors.New(`does not fit; it needs a "command" with a list of "args", or a "url"`)
@@ -262,7 +263,7 @@ func parseServer(raw json.RawMessage) (server Server, disabled bool, err error) 
 			server.Command = Words(command)
 		}
 	}
-	return server, fields.Disabled, nil
+	return server, fields.Disabled || !fields.Enabled, nil
 }
 
 // Words splits a command line at spaces, but for those between quotes. No shell sees it.
