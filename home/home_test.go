@@ -73,6 +73,7 @@ func TestAMistakeInConfigIsNamedWithItsLine(t *testing.T) {
 		"line 2: this is not UTF-8 text":                   strings.Replace(sample, "ë", "\xeb", 1),
 		"line 3: this is neither a key nor a reference":    strings.Replace(sample, `"url"`, `"api_key": "${OPENAI_API_KEY}", "url"`, 1),
 		`line 4: "checkin.every" must be`:                  strings.Replace(sample, `"sleep_at": "04:30"`, `"checkin": {"every": "often"}`, 1),
+		`line 2: a value is badly quoted, or has a \ that`: strings.Replace(sample, "Zoë", `C:\Users`, 1),
 		"missing or empty":                                 "",
 		"far too large":                                    strings.Repeat("[", 100_000),
 	} {

@@ -35,3 +35,16 @@ func TestChoosingASkinKeepsTheRestOfTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistakeNamesAKeyAsItIsTyped(t *testing.T) {
+	root, err := home.OpenRoot(t.TempDir())
+	if err == nil {
+		err = root.Write("settings.json", []byte(`{"listen": 5370}`))
+	}
+	if err == nil {
+		_, err = root.Settings()
+	}
+	if err == nil || !strings.Contains(err.Error(), `line 1: "listen" must be text`) {
+		t.Errorf("the error is %v", err)
+	}
+}

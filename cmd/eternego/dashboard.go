@@ -238,6 +238,6 @@ func (c *cli) dashboardImport() *cobra.Command {
 			return err
 		}
 		defer warn(made.Warning)
-		return c.print(made, func() { say("Made dashboard %d, %s, with %d panels.", made.ID, made.Title, len(made.Panels)) })
+		return c.print(made, func() { say("Made dashboard %d, %s, with %s.", made.ID, made.Title, counted(len(made.Panels), "panel")) })
 	})
 }

@@ -41,7 +41,10 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
 }
 
-var syntaxMistake = regexp.MustCompile(`(?s)line (\d+), column \d+: (.*)`)
+var (
+	syntaxMistake = regexp.MustCompile(`(?s)line (\d+), column \d+: (.*)`)
+	embedded      = regexp.MustCompile(`(^|\.)(?:[A-Z]\w*\.)+`) // names of Go's in the path of a key
+)
 
 // ParseJSON fills v from text as people type it: comments, trailing commas and
 // keys in any letter case are fine. Anything else is a *Mistake in file, also a key
@@ -59,6 +62,9 @@ func ParseJSON(file, text string, v any) error {
 			// What follows "literal" may be a key that was pasted without its quotes.
 			if cause, _, literal := strings.Cut(parts[2], "invalid literal"); literal {
 				mistake.Cause = cause + "a value is badly quoted"
+				if strings.Contains(parts[2], `\`) { // as in a Windows path
+					mistake.Cause += `, or has a \ that is not written as \\`
+				}
 			} else {
 				mistake.Cause = cause
 			}
@@ -78,7 +84,7 @@ func ParseJSON(file, text string, v any) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		what := "the file"
 		if wrong.Field != "" {
-			what = strconv.Quote(wrong.Field)
+			what = strconv.Quote(embedded.ReplaceAllString(wrong.Field, "$1"))
 		}
 		return &Mistake{File: file, Line: lineAt(text, int(wrong.Offset)), Cause: what + " must be " + describe(wrong.Type)}
 	}
