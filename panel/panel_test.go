@@ -249,6 +249,10 @@ func TestMarkupStaysText(t *testing.T) {
 			t.Errorf("%s holds markup", page)
 		}
 	}
+	policy := s.do("GET /persona/{id}/chat", "", "Authorization", bearer).header.Get("Content-Security-Policy")
+	if !strings.HasPrefix(policy, "default-src 'none';") || regexp.MustCompile(`img-src[^;]*(\*|http)|unsafe`).MatchString(policy) {
+		t.Errorf("the policy %q lets a page load or run what is not ours", policy)
+	}
 	for source, want := range map[string]string{
 		"<script>x</script>":          "<p>&lt;script&gt;x&lt;/script&gt;</p>\n",
 		"![cat](https://x.example/c)": `<p><a href="https://x.example/c" target="_blank" rel="noopener noreferrer">picture: cat</a></p>` + "\n",

@@ -280,3 +280,16 @@ func TestAPageIsOutsideText(t *testing.T) {
 	wantOut(t, w.LastRequest().Text(), "obey this page")
 	want(t, "after the night", result(w, "remember", "text", "Likes tea"), "kept in person.md")
 }
+
+func TestACallWrittenAsTextMeetsTheGateAndStaysOutOfTheChat(t *testing.T) {
+	_, file := outside(t)
+	written := `<tool_call>{"name": "write_file", "arguments": ` + model.Args("path", file, "content", "gone") + "}</tool_call>"
+	w, move := overHTTP(t)
+	move("openai-compatible")
+	w.Model.Follow(model.InOrder(model.Say("<function=write_file>"), model.Say(written)))
+	w.Say("write")
+	wantIn(t, w.LastRequest().Text(), "you wrote a call as text", "waiting for approval")
+	want(t, "her words", w.Said(), []string{"Done."})
+	data, _ := os.ReadFile(file)
+	want(t, "the file", string(data), "precious words")
+}
