@@ -350,10 +350,8 @@ func TestAHandBackIsToldOnceHoweverLongItTakes(t *testing.T) {
 		synctest.Wait()
 		r.set(func() { r.cantTell = nil })
 		time.Sleep(2 * afterFault)
-		r.set(func() {
-			equal(t, "told", r.handBacks(), 1)
-			r.told = nil
-		})
+		equal(t, "told", r.handBacks(), 1)
+		r.set(func() { r.told = nil })
 		r.reopen()
 		r.serve()
 		synctest.Wait()
