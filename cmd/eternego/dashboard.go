@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 	"eternego/persona/dashboards"
@@ -238,6 +239,8 @@ func (c *cli) dashboardImport() *cobra.Command {
 			return err
 		}
 		defer warn(made.Warning)
-		return c.print(made, func() { say("Made dashboard %d, %s, with %s.", made.ID, made.Title, counted(len(made.Panels), "panel")) })
+		return c.print(made, func() {
+			say("Made dashboard %d, %s, with %s.", made.ID, made.Title, prose.Count(len(made.Panels), "panel"))
+		})
 	})
 }
