@@ -116,9 +116,13 @@ func Brief(tool string, args json.RawMessage) string {
 	if aim.To != "" {
 		aim.To = "to " + aim.To
 	}
+	const most = 80
+	if path := []rune(aim.Path); len(path) > most { // its end names the file
+		aim.Path = "…" + string(path[len(path)-most+1:])
+	}
 	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text, aim.To, aim.Name} {
 		if text != "" {
-			return tool + " " + strings.ReplaceAll(shortened(strings.Join(strings.Fields(text), " "), 80), "`", "'")
+			return tool + " " + strings.ReplaceAll(shortened(strings.Join(strings.Fields(text), " "), most), "`", "'")
 		}
 	}
 	return tool
