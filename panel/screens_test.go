@@ -64,6 +64,7 @@ func TestACommandInABannerOrNoticeHasItsLink(t *testing.T) {
 			t.Errorf("a proposal still sends its reader to a terminal: %s", page)
 		}
 	}
+	s.expect("GET /persona/{id}/cures?for=her+Slack+channel:+it+cannot+be+reached", "", 200, `/settings/channels"`)
 	s.expect("GET /persona/{id}/cures?for=`eternego+wake`", "", 200, `href="/persona/`+s.ID()+`/status/lifecycle"`)
 	s.expect("GET /persona/{id}/cures?for=`eternego+restore+--replace`", "", 200, `href="/onboarding/migrate"`)
 }

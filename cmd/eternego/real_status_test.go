@@ -140,6 +140,7 @@ func TestRealStatus(t *testing.T) {
 	v.see("#state", "active")
 	open("log")
 	v.see("#log", "refused the key")
+	v.see("#log", "She fell sick")
 	v.inspect("status-log")
 
 	open("lifecycle")

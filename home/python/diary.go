@@ -157,7 +157,11 @@ func (d Diary) Open(phrase string) (fs.FS, error) {
 	const forever = 0
 	plain := fernet.VerifyAndDecrypt(token, forever, []*fernet.Key{(*fernet.Key)(key)})
 	if plain == nil { // a signature does not tell which it is
-		return nil, fmt.Errorf("these words do not open %s as the diary of %s; check the words, their order and her id, and if those are right the file is cut short or altered, so use another copy", name, d.ID)
+		what := name
+		if !strings.Contains(name, d.ID) {
+			what += " as the diary of " + d.ID
+		}
+		return nil, fmt.Errorf("these words do not open %s; check the words and their order, and if those are right the file is cut short or altered, so use another copy", what)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(plain), int64(len(plain)))
 	if err == nil {

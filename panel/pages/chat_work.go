@@ -211,6 +211,9 @@ func Working(p *persona.Persona, thread string) template.HTML {
 				w.Summary = stage.Text
 			}
 		}
+		if len(w.Steps) > 0 {
+			w.Summary += ", after " + english.Plural(len(w.Steps), "step", "")
+		}
 	}
 	return render("chat-working", w)
 }

@@ -12,10 +12,10 @@ import (
 // cure is a link to where the panel does what a sentence asks for.
 type cure struct{ Link, Label string }
 
-// cures finds the commands that a sentence names, since those who read it here may have no terminal.
+// cures finds the commands, or the channel, that a sentence names, since those who read it here may have no terminal.
 // They are links and never actions, for the sentence may quote outside text.
 func cures(id, sentence string) (found []cure) {
-	organs := cure{"settings/organs", "See her organs"}
+	organs, channels := cure{"settings/organs", "See her organs"}, cure{"settings/channels", "See her channels"}
 	places := []struct {
 		command string
 		cure
@@ -24,7 +24,7 @@ func cures(id, sentence string) (found []cure) {
 		{"grant", cure{"settings/permissions", "See her permissions"}},
 		{"config set toolset", cure{"settings/permissions#toolset", "See her tools"}},
 		{"config set ", cure{"settings/day", "See her settings"}},
-		{"channel ", cure{"settings/channels", "See her channels"}},
+		{"channel ", channels},
 		{"budget", cure{"status/use", "See her budget"}},
 		{"diary ", cure{"status/diary", "See her diary"}},
 		{"doctor", cure{"status/now#checkup", "Give her a check-up"}},
@@ -45,6 +45,9 @@ func cures(id, sentence string) (found []cure) {
 		if !slices.Contains(found, c) {
 			found = append(found, c)
 		}
+	}
+	if subject, _, _ := strings.Cut(sentence, ": "); strings.HasPrefix(subject, "her ") && strings.HasSuffix(subject, " channel") {
+		add(channels)
 	}
 	for _, rest := range strings.Split(sentence, "`eternego ")[1:] {
 		command, _, _ := strings.Cut(rest, "`")

@@ -12,8 +12,6 @@ import (
 	"eternego/persona"
 )
 
-const logShown = 100 // lines
-
 func statusScreen() screen {
 	tabs := []tab{{"now", "Now"}, {"use", "Use"}, {"diary", "Diary"}, {"log", "Log"}, {"lifecycle", "Lifecycle"}}
 	return screen{Name: "status", Label: "Status", Tabs: tabs, view: func(p *persona.Persona, data *page, _ *http.Request) (any, error) {
@@ -23,9 +21,8 @@ func statusScreen() screen {
 			return useOf(spending), err
 		case "log":
 			lines, err := install.HerLog(p, logShown)
-			plain := map[string]string{"status": "her status changed", "stage": "she began a stage", "reflex": "a reflex stepped in", "panic": "eternego met a fault in its own code"}
 			for i := range lines {
-				lines[i].Message = cmp.Or(plain[lines[i].Message], lines[i].Message)
+				lines[i].Message = plainLog(lines[i])
 			}
 			return lines, err
 		case "diary", "lifecycle":

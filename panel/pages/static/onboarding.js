@@ -17,9 +17,12 @@ export async function handOver({ persona, recovery_phrase, warning = "" }, done)
   the("#words", HTMLElement).hidden = true;
 }
 
-/** @param {string[]} notes */
-export function showNotes(notes) {
-  for (const note of notes) show(the(".notes", HTMLElement).appendChild(document.createElement("li")), note);
+/**
+ * @param {string[]} notes
+ * @param {string} [who] the id of the persona that they are about
+ */
+export function showNotes(notes, who) {
+  for (const note of notes) show(the(".notes", HTMLElement).appendChild(document.createElement("li")), note, who);
 }
 
 /**

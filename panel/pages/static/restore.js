@@ -31,7 +31,7 @@ onSubmit(form, async (fields) => {
   const chat = `/persona/${persona.id}/chat`;
   form.remove();
   if (notes.length === 0) return location.replace(chat);
-  showNotes(notes);
+  showNotes(notes, persona.id);
   the("#back strong", HTMLElement).textContent = `${persona.name} is back`;
   the("#back", HTMLElement).hidden = false;
   Object.assign(the("#back a", HTMLAnchorElement), { href: chat }).focus();
