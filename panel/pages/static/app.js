@@ -1,10 +1,10 @@
 // The panel as an app: its service worker, the colour of its window, and the button that installs it.
 
-import { the } from "./common.js";
+import { make, the } from "./common.js";
 
 navigator.serviceWorker?.register("/app/worker.js", { scope: "/" }).catch(() => {}); // the panel works without
 
-const colour = document.head.appendChild(Object.assign(document.createElement("meta"), { name: "theme-color" }));
+const colour = document.head.appendChild(make("meta", { name: "theme-color" }));
 const paint = () => (colour.content = getComputedStyle(document.documentElement).getPropertyValue("--ground"));
 new MutationObserver(paint).observe(document.documentElement, { attributeFilter: ["data-skin"] });
 paint();

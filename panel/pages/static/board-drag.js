@@ -1,7 +1,7 @@
 // Dragging a todo: with a mouse at once, and with a finger after a short press, so that a swipe still scrolls.
 
 import { Carried, cardsOf, lanes } from "./board-carry.js";
-import { the } from "./common.js";
+import { make, the } from "./common.js";
 
 const slack = 6; // pixels that a click may wander
 const longPress = 280; // milliseconds
@@ -27,7 +27,7 @@ const pull = (at, low, high) => Math.max(-edge, Math.min(edge, Math.min(0, at - 
 function lift(card, pointer, grip, signal) {
   const board = the("#lanes", HTMLElement);
   const box = card.getBoundingClientRect();
-  const ghost = Object.assign(document.createElement("div"), { className: "todo ghost", inert: true });
+  const ghost = make("div", { className: "todo ghost", inert: true });
   ghost.append(...card.cloneNode(true).childNodes);
   ghost.querySelector("[id]")?.removeAttribute("id");
   Object.assign(ghost.style, { width: `${box.width}px`, left: `${box.left}px`, top: `${box.top}px` });

@@ -1,7 +1,6 @@
 // Voice out: her spoken replies, and any reply read aloud.
 
-import { hers, onPress } from "./common.js";
-import { ask } from "./chat-parts.js";
+import { ask, hers, onPress } from "./common.js";
 
 /** @param {number} id of a message that has just gained her voice */
 export function answerAloud(id) {
@@ -11,8 +10,8 @@ export function answerAloud(id) {
 
 onPress("data-aloud", async (button) => {
   const message = button.closest("[data-id]");
-  const body = JSON.stringify({ message: Number(message?.getAttribute("data-id")) });
-  const sound = await (await ask(`${hers}/speak`, { method: "POST", body, headers: { "Content-Type": "application/json" } })).blob();
+  const body = { message: Number(message?.getAttribute("data-id")) };
+  const sound = await (await ask(`${hers}/speak`, body)).blob();
   const player = Object.assign(new Audio(URL.createObjectURL(sound)), { controls: true, ariaLabel: "Her voice" });
   button.closest("footer")?.before(player);
   button.remove();

@@ -1,14 +1,14 @@
 // What her Markdown gains in a browser: a button that copies code, and tables that a keyboard can scroll.
 
-import { onPress } from "./common.js";
+import { make, onPress } from "./common.js";
 
 /** @param {ParentNode} within */
 export function dress(within) {
   for (const table of within.querySelectorAll("table")) table.tabIndex = 0;
   for (const block of within.querySelectorAll(".prose pre")) {
     if (block.parentElement?.matches(".code")) continue;
-    const frame = Object.assign(document.createElement("div"), { className: "code" });
-    const button = Object.assign(document.createElement("button"), { className: "quiet", textContent: "Copy" });
+    const frame = make("div", { className: "code" });
+    const button = make("button", { className: "quiet", textContent: "Copy" });
     button.dataset.copy = "";
     block.replaceWith(frame);
     frame.append(button, block);

@@ -1,7 +1,7 @@
 // The messages on the page: one unbroken run of the conversation, which slides as it is scrolled.
 
-import { call, hers, onPress, tell, the } from "./common.js";
-import { cause, parse, part, thread } from "./chat-parts.js";
+import { call, cause, hers, onPress, parse, tell, the } from "./common.js";
+import { part, thread } from "./chat-parts.js";
 import { inView } from "./notify.js";
 import { dress } from "./chat-code.js";
 

@@ -1,6 +1,6 @@
 // The menu over the box, which completes a slash command, its argument or an @file.
 
-import { call, hers, the } from "./common.js";
+import { call, hers, make, the } from "./common.js";
 
 /**
  * @typedef {object} Option
@@ -67,8 +67,8 @@ export function showMenu(next = { from: 0, options: [] }) {
   [offer, offeredFor, asked] = [next, box.value, asked + 1];
   menu.hidden = !next.options.length;
   menu.replaceChildren(...next.options.map((option, i) => {
-    const item = Object.assign(document.createElement("li"), { id: `option-${i}`, role: "option", onclick: () => take(option) });
-    item.append(Object.assign(document.createElement("span"), { textContent: option.label }), Object.assign(document.createElement("small"), { textContent: option.about ?? "" }));
+    const item = make("li", { id: `option-${i}`, role: "option", onclick: () => take(option) });
+    item.append(make("span", { textContent: option.label }), make("small", { textContent: option.about ?? "" }));
     return item;
   }));
   choose(next.open || menu.hidden ? -1 : 0);

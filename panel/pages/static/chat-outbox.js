@@ -1,6 +1,6 @@
 // Messages on their way. Each is kept in this browser, and sent again under its id until she has it.
 
-import { hers, the } from "./common.js";
+import { hers, make, the } from "./common.js";
 import { thread } from "./chat-parts.js";
 import { keep, recalled } from "./chat-draft.js";
 
@@ -31,11 +31,11 @@ export function onRefusal(handle) {
 /** @param {string} note under each message that waits */
 function showWaiting(note) {
   place.replaceChildren(...waiting.map(({ id, text, files }) => {
-    const message = Object.assign(document.createElement("article"), { className: "message person" });
+    const message = make("article", { className: "message person" });
     message.dataset.key = id;
     message.append(
-      Object.assign(document.createElement("p"), { className: "words plain", textContent: [text, ...files.map((file) => file.label)].filter(Boolean).join("\n") }),
-      Object.assign(document.createElement("footer"), { textContent: note }),
+      make("p", { className: "words plain", textContent: [text, ...files.map((file) => file.label)].filter(Boolean).join("\n") }),
+      make("footer", { textContent: note }),
     );
     return message;
   }));

@@ -1,16 +1,16 @@
 // Pinning a reply of hers to a dashboard.
 
-import { busy, call, hers, onPress } from "./common.js";
+import { busy, call, hers, make, onPress } from "./common.js";
 
 onPress("data-pin", async (pin) => {
   const message = pin.closest(".message");
   if (!message) return;
   if (message.querySelector(".pinning")) return message.querySelector(".pinning")?.remove();
-  const row = Object.assign(document.createElement("p"), { className: "answers pinning" });
+  const row = make("p", { className: "answers pinning" });
   /** @param {string} dashboard */
   const pinTo = async (dashboard) => {
     const { id, title } = await call(`${hers}/pin`, { message: Number(message.getAttribute("data-id")), dashboard });
-    const link = Object.assign(document.createElement("a"), { className: "hint", href: `/dashboards/${id}`, textContent: `Pinned on “${title}”` });
+    const link = make("a", { className: "hint", href: `/dashboards/${id}`, textContent: `Pinned on “${title}”` });
     row.replaceChildren(link);
     message.append(row);
     link.focus();
@@ -19,11 +19,11 @@ onPress("data-pin", async (pin) => {
   const all = await call("/api/dashboards");
   if (!all.length) return pinTo("");
   const buttons = [...all, { id: "", title: "A new dashboard" }].map(({ id, title }) => {
-    const button = Object.assign(document.createElement("button"), { className: "small", textContent: title.length > 36 ? `${title.slice(0, 35)}…` : title });
+    const button = make("button", { className: "small", textContent: title.length > 36 ? `${title.slice(0, 35)}…` : title });
     button.onclick = () => busy(button, () => pinTo(String(id)));
     return button;
   });
-  row.append(Object.assign(document.createElement("small"), { textContent: "Pin it on" }), ...buttons);
+  row.append(make("small", { textContent: "Pin it on" }), ...buttons);
   message.append(row);
   buttons[0].focus();
 });

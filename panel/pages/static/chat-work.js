@@ -1,7 +1,7 @@
 // The folds for what she did. What is in one is fetched when it is opened.
 
-import { show, the, waited } from "./common.js";
-import { cause, parse, part } from "./chat-parts.js";
+import { cause, parse, show, the, waited } from "./common.js";
+import { part } from "./chat-parts.js";
 
 const working = the("#working", HTMLElement);
 

@@ -1,6 +1,6 @@
 // The chat. Each script that it imports has one job; this one hands them her events.
 
-import { call, hers, onPress, tell, the } from "./common.js";
+import { call, hers, make, onPress, tell, the } from "./common.js";
 import { listen } from "./socket.js";
 import { thread } from "./chat-parts.js";
 import { addMessage, missedMany, resumeAfter } from "./chat-log.js";
@@ -38,7 +38,7 @@ listen(() => `&chat&thread=${encodeURIComponent(thread)}&after=${resumeAfter()}`
     case "chat_work":
       return showWork(html);
     case "chat_questions": {
-      const fresh = Object.assign(document.createElement("div"), { innerHTML: html });
+      const fresh = make("div", { innerHTML: html });
       return asked(fresh) !== asked(questions) && questions.replaceChildren(...fresh.children);
     }
     case "chat_elsewhere":

@@ -18,13 +18,35 @@ export function the(selector, kind, within = document) {
 }
 
 /**
- * Calls the API: a GET without a body, a POST with one. It throws the API's own sentence.
+ * Returns a new element.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {object} [properties]
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} html that the server rendered */
+export const parse = (html) => make("template", { innerHTML: html }).content;
+
+/** @type {(n: number, thing: string) => string} */
+export const counted = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
+
+/** @param {unknown} failure */
+export const cause = (failure) => (failure instanceof Error ? failure.message : String(failure));
+
+/**
+ * Makes a request: a GET without a body, a POST with one. It throws the API's own sentence.
  * @param {string} path
  * @param {object} [body]
  * @param {string} [method] of a request without a body, such as DELETE
- * @returns {Promise<any>}
  */
-export async function call(path, body, method) {
+export async function ask(path, body, method) {
   /** @type {RequestInit} */
   let request = { method };
   if (body instanceof FormData) request = { method: "POST", body };
@@ -32,10 +54,12 @@ export async function call(path, body, method) {
   const response = await fetch(path, request).catch(() => {
     throw new Error("eternego does not answer; start it with `eternego launch` and try again");
   });
-  const answer = JSON.parse(await response.text(), exact);
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
+  if (!response.ok) throw new Error((await response.json()).detail);
+  return response;
 }
+
+/** @type {(path: string, body?: object, method?: string) => Promise<any>} ask, for an answer in JSON */
+export const call = async (path, body, method) => JSON.parse(await (await ask(path, body, method)).text(), exact);
 
 /**
  * Keeps as text a whole number that a script would round.
@@ -55,7 +79,7 @@ export function show(place, text, who = document.body.dataset.persona) {
   const whole = text && text.replace(/^(?!eternego)[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase()) + ".";
   place.replaceChildren(...whole.split("`").filter((part, i) => part || i).map((part, i) => {
     if (i % 2 === 0) return part;
-    return Object.assign(document.createElement("code"), { textContent: part });
+    return make("code", { textContent: part });
   }));
   const commands = text.match(/`eternego [^`]*`/g);
   if (commands && who) linkCures(place, who, commands.join()).catch(() => {}); // the sentence stands without them
@@ -105,7 +129,7 @@ export async function busy(button, work) {
   try {
     await work();
   } catch (failure) {
-    const sentence = failure instanceof Error ? failure.message : String(failure);
+    const sentence = cause(failure);
     if (error) show(error, sentence);
     else tell(sentence, true);
     error?.scrollIntoView({ block: "nearest" });

@@ -1,6 +1,6 @@
 // The dialog in which a panel is made or changed.
 
-import { call, onPress, onSubmit, show, the } from "./common.js";
+import { call, counted, make, onPress, onSubmit, show, the } from "./common.js";
 import { change, panelOf, route } from "./dashboard-live.js";
 
 const dialog = the("#editor", HTMLDialogElement), form = the("form", HTMLFormElement, dialog);
@@ -14,23 +14,13 @@ let owner = "";
 /** @param {string} name */
 const field = (name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
-/**
- * @param {string} tag
- * @param {(Node | string)[]} children
- */
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
 /** @param {string} text is put where the cursor of the query or the prompt is */
 function inserter(text, label = text) {
   const box = field(panel.kind), insert = () => {
     box.setRangeText(text, box.selectionStart ?? 0, box.selectionEnd ?? 0, "end");
     box.focus();
   };
-  return Object.assign(element("button", label), { type: "button", className: "word", tabIndex: -1, onclick: insert });
+  return make("button", { type: "button", className: "word", tabIndex: -1, onclick: insert }, label);
 }
 
 async function listTables() {
@@ -41,8 +31,8 @@ async function listTables() {
     /** @type {{name: string, columns: {name: string, type: string}[]}[]} */
     const all = await call(`/api/dashboard-sources/tables?source=${encodeURIComponent(source)}`);
     if (source !== field("source").value) return;
-    tables.replaceChildren(...all.map(({ name, columns }) => element("div", element("strong", inserter(quoted(name), name)),
-      ...columns.map((column) => element("p", inserter(quoted(column.name), column.name), element("small", column.type))))));
+    tables.replaceChildren(...all.map(({ name, columns }) => make("div", {}, make("strong", {}, inserter(quoted(name), name)),
+      ...columns.map((column) => make("p", {}, inserter(quoted(column.name), column.name), make("small", {}, column.type))))));
     if (!all.length) tables.textContent = "It has no tables yet.";
   } catch (failure) {
     show(tables, failure instanceof Error ? failure.message : "");
@@ -106,9 +96,9 @@ onPress("data-try", async () => {
   trial.replaceChildren();
   /** @type {{columns: string[], rows: unknown[][], more?: boolean}} */
   const { columns, rows, more } = await call(`${route}/query`, design());
-  const table = element("table", element("tr", ...columns.map((name) => element("th", name))),
-    ...rows.slice(0, 5).map((row) => element("tr", ...row.map((cell) => element("td", String(cell ?? "").slice(0, 200))))));
-  trial.append(Object.assign(element("div", table), { tabIndex: 0 }), element("small", `${more ? "More than " : ""}${rows.length.toLocaleString("en")} row${rows.length === 1 ? "" : "s"}`));
+  const table = make("table", {}, make("tr", {}, ...columns.map((name) => make("th", {}, name))),
+    ...rows.slice(0, 5).map((row) => make("tr", {}, ...row.map((cell) => make("td", {}, String(cell ?? "").slice(0, 200))))));
+  trial.append(make("div", { tabIndex: 0 }, table), make("small", {}, `${more ? "More than " : ""}${counted(rows.length, "row")}`));
   trial.scrollIntoView({ block: "nearest" });
 });
 

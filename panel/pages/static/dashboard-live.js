@@ -1,6 +1,6 @@
 // Keeps the page as the server has its dashboard. Only what has changed is replaced, so the focus and scroll positions stay.
 
-import { call, the } from "./common.js";
+import { call, parse, the } from "./common.js";
 import { connect } from "./socket.js";
 
 const id = the("[data-dashboard]", HTMLElement).dataset.dashboard;
@@ -51,9 +51,6 @@ function renewPanel(next) {
   parts.forEach((part, i) => renew(old.children[i], part));
   return old;
 }
-
-/** @param {string} html */
-const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
 /** @param {DocumentFragment} fresh */
 function renewAll(fresh) {

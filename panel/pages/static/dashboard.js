@@ -1,6 +1,6 @@
 // A dashboard: its filters, its rows and the menus of its panels.
 
-import { onPress, tell, the } from "./common.js";
+import { ask, make, onPress, tell, the } from "./common.js";
 import { change, grid, panelOf, route } from "./dashboard-live.js";
 import { reveal } from "./dashboard-editor.js";
 import { openSettings } from "./dashboard-settings.js";
@@ -48,10 +48,9 @@ onPress("data-remove", async (button) => {
   if (confirm(`Remove “${the("h2", HTMLElement, panel).textContent}”?`)) await change(`/panels/${panel.dataset.id}/remove`, {});
 });
 onPress("data-csv", async (button) => { // by a link, a refusal would be saved as the file
-  const panel = panelOf(button), response = await fetch(`${route}/panels/${panel.dataset.id}/csv`);
-  if (!response.ok) throw new Error((await response.json()).detail);
+  const panel = panelOf(button), response = await ask(`${route}/panels/${panel.dataset.id}/csv`);
   const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: `${the("h2", HTMLElement, panel).textContent}.csv` }).click();
+  make("a", { href, download: `${the("h2", HTMLElement, panel).textContent}.csv` }).click();
   setTimeout(URL.revokeObjectURL, 60_000, href);
 });
 

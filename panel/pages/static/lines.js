@@ -1,3 +1,5 @@
+import { ask } from "./common.js";
+
 /**
  * Posts to a route that answers with one object to a line. It throws the API's own sentence.
  * @param {string} path
@@ -5,11 +7,7 @@
  * @returns {AsyncGenerator<any>}
  */
 export async function* lines(path, body) {
-  const response = await fetch(path, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }).catch(() => {
-    throw new Error("eternego does not answer; start it with `eternego launch` and try again");
-  });
-  if (!response.ok || !response.body) throw new Error((await response.json()).detail);
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = /** @type {ReadableStream<BufferSource>} */ ((await ask(path, body)).body).pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
     const whole = (rest + piece.value).split("\n");

@@ -1,5 +1,7 @@
 // The marks in the roster, and their sum in the tab's title.
 
+import { make } from "./common.js";
+
 const title = document.title;
 const names = document.querySelector("#everyone .names");
 
@@ -16,7 +18,7 @@ function sum() {
 
   const others = count(".who:not([aria-current])");
   const asks = document.querySelector(".who:not([aria-current]) .asks")?.cloneNode(true) ?? "";
-  const badge = others ? Object.assign(document.createElement("span"), { className: "badge", textContent: capped(others) }) : "";
+  const badge = others ? make("span", { className: "badge", textContent: capped(others) }) : "";
   document.querySelector("#open-everyone .marks")?.replaceChildren(...[asks, badge].filter(Boolean));
 
   if (document.querySelector("#find-persona") && !names?.matches(":hover, :focus-within")) {

@@ -1,6 +1,6 @@
 // A feed: upload and archive, then the cost, then consolidating if the person agrees.
 
-import { call, hers, onPress, onSubmit, tell, the } from "./common.js";
+import { call, counted, hers, onPress, onSubmit, tell, the } from "./common.js";
 
 const upload = the("#feed-upload", HTMLFormElement), offer = the("#feed-offer", HTMLFormElement), work = the("#feed-work", HTMLElement);
 const bar = the("progress", HTMLProgressElement, work), outcome = the("#feed-outcome", HTMLElement);
@@ -8,9 +8,6 @@ const mostBytes = 64 * 2 ** 30;
 
 /** @type {Record<string, string>} */
 const stages = { checking: "Checking the file", storing: "Putting it in her archive", consolidating: "She is reading" };
-
-/** @type {(n: number, thing: string) => string} */
-const counted = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
 
 /** The feed in hand is named in the address, so that a reload comes back to it. */
 const feed = () => `${hers}/feed/${encodeURIComponent(location.hash.slice(1))}`;

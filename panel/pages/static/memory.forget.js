@@ -1,6 +1,6 @@
 // Forget. The words travel only in the body of a request, so that no address or history keeps them.
 
-import { call, hers, onPress, onSubmit, tell, the } from "./common.js";
+import { call, hers, make, onPress, onSubmit, tell, the } from "./common.js";
 
 /**
  * @typedef {object} Forgotten
@@ -24,17 +24,6 @@ const kinds = {
 /** The words whose places are shown. Only those can be confirmed. */
 let shown = "";
 
-/**
- * @param {string} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
 /** @param {Forgotten["matches"][number]} match */
 function whereAndWhen({ place, time }) {
   const where = places.get(place) ?? (place.startsWith("feed:") ? "An old conversation" : place.replace(/^history\/(.*)\.md$/, "Her history of $1"));
@@ -47,9 +36,9 @@ function list(found) {
   const unnamed = Object.keys(found.counts).filter((kind) => !(kind in kinds)).map((kind) => [kind, kind]);
   return [...Object.entries(kinds), ...unnamed].filter(([kind]) => found.counts[kind] > 0).map(([kind, label]) => {
     const matches = found.matches.filter((match) => match.kind === kind), more = found.counts[kind] - matches.length;
-    const rows = matches.map((match) => element("li", "row", element("p", "", match.text, element("small", "", whereAndWhen(match)))));
-    if (more > 0) rows.push(element("li", "row hint", `And ${more.toLocaleString("en")} more, which go too.`));
-    const fold = element("details", "", element("summary", "", `${label} (${found.counts[kind].toLocaleString("en")})`), element("ul", "rows", ...rows));
+    const rows = matches.map((match) => make("li", { className: "row" }, make("p", {}, match.text, make("small", {}, whereAndWhen(match)))));
+    if (more > 0) rows.push(make("li", { className: "row hint" }, `And ${more.toLocaleString("en")} more, which go too.`));
+    const fold = make("details", {}, make("summary", {}, `${label} (${found.counts[kind].toLocaleString("en")})`), make("ul", { className: "rows" }, ...rows));
     fold.toggleAttribute("open", matches.length <= 10);
     return fold;
   });
@@ -61,9 +50,9 @@ function list(found) {
  */
 function pathShown(path) {
   const { workspace = "" } = search.dataset;
-  if (!path.startsWith(workspace) || !"/\\".includes(path[workspace.length])) return element("code", "", path);
+  if (!path.startsWith(workspace) || !"/\\".includes(path[workspace.length])) return make("code", {}, path);
   const within = path.slice(workspace.length + 1);
-  return element("span", "", Object.assign(element("a", "", within), { href: `workspace?path=${encodeURIComponent(within)}` }), ", in her workspace");
+  return make("span", {}, make("a", { href: `workspace?path=${encodeURIComponent(within)}` }, within), ", in her workspace");
 }
 
 /**
@@ -73,7 +62,7 @@ function pathShown(path) {
 function listPaths(selector, paths) {
   const part = the(selector, HTMLElement);
   part.hidden = paths.length === 0;
-  the("ul", HTMLElement, part).replaceChildren(...paths.map((path) => element("li", "", pathShown(path))));
+  the("ul", HTMLElement, part).replaceChildren(...paths.map((path) => make("li", {}, pathShown(path))));
 }
 
 /** @param {Forgotten} found */
@@ -85,7 +74,7 @@ function present(found) {
   listPaths("#elsewhere", found.elsewhere);
   listPaths("#sealed", found.diary_entries.map((entry) => entry.file));
   the("#sealed summary", HTMLElement).textContent = found.diary_entries.length === 1 ? "1 entry" : `${found.diary_entries.length} entries`;
-  the("#sealed span", HTMLElement).replaceChildren(element("code", "", found.diary_folders.join(" and ")));
+  the("#sealed span", HTMLElement).replaceChildren(make("code", {}, found.diary_folders.join(" and ")));
   the("#sealed button", HTMLElement).hidden = !found.removed;
   traces.hidden = false;
   heading.focus();

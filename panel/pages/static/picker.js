@@ -1,6 +1,6 @@
 // The fields that choose a model, with the list of the server that they name.
 
-import { call, show, the } from "./common.js";
+import { call, make, show, the } from "./common.js";
 
 const mostButtons = 10;
 
@@ -26,7 +26,7 @@ function offer(picker, models, sentence) {
   const buttons = the(".models", HTMLElement, picker);
   asked.set(picker, (asked.get(picker) ?? 0) + 1);
   the("datalist", HTMLDataListElement, picker).replaceChildren(...models.map((name) => new Option(name)));
-  buttons.replaceChildren(...models.slice(0, mostButtons).map((name) => Object.assign(document.createElement("button"), {
+  buttons.replaceChildren(...models.slice(0, mostButtons).map((name) => make("button", {
     type: "button", className: "small", textContent: name,
     onclick() {
       model.value = name;

@@ -1,6 +1,6 @@
 // The quick chat: her chat in a small window, which Escape closes.
 
-import { hers, tell, the } from "./common.js";
+import { hers, make, tell, the } from "./common.js";
 import { unsent } from "./chat-outbox.js";
 import "./chat.js";
 
@@ -23,7 +23,7 @@ for (const who of document.querySelectorAll("a[data-who]")) {
   });
 }
 
-the(".chatbar", HTMLElement).append(Object.assign(document.createElement("a"), {
+the(".chatbar", HTMLElement).append(make("a", {
   className: "button quiet", textContent: "Open the panel", href: hers.replace("/api", "") + "/chat", target: "_blank",
 }));
 

@@ -1,4 +1,4 @@
-import { call } from "./common.js";
+import { call, make } from "./common.js";
 
 /** Gives the page the skin that is chosen now. */
 export async function wearSkin() {
@@ -6,7 +6,7 @@ export async function wearSkin() {
   if (!chosen) return;
   const sheet = document.querySelector('link[href^="/signin/style.css"]');
   if (chosen.colours && sheet instanceof HTMLLinkElement) { // a plugin's may be newer than the page
-    const fresh = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `/signin/style.css?${Date.now()}` });
+    const fresh = make("link", { rel: "stylesheet", href: `/signin/style.css?${Date.now()}` });
     await new Promise((loaded) => sheet.after(Object.assign(fresh, { onload: loaded, onerror: loaded })));
     if (fresh.sheet) sheet.remove();
   }
