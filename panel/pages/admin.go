@@ -13,10 +13,10 @@ import (
 type adminView struct {
 	Version, Root string
 	Settings      home.Settings
-	Personas      portion[*persona.Persona]
+	Personas      leaf[*persona.Persona]
 	Days          []adminDay // of those
-	Keys          portion[adminKey]
-	Plugins       portion[pluginRow]
+	Keys          leaf[adminKey]
+	Plugins       leaf[pluginRow]
 }
 
 // adminDay is how one persona is today.
@@ -40,16 +40,16 @@ func (s site) admin(version string) http.HandlerFunc {
 			s.missing()(w, r)
 			return
 		}
-		view := adminView{Version: version, Root: s.roster.Root.Path(), Personas: portionOf(s.roster.All(), r, "personas")}
+		view := adminView{Version: version, Root: s.roster.Root.Path(), Personas: sectionOf(s.roster.All(), r, "personas")}
 		view.Settings, _ = s.roster.Root.Settings() // a broken file enables nothing
-		for _, p := range view.Personas.Items {
+		for _, p := range view.Personas.Rows {
 			view.Days = append(view.Days, adminDayOf(p))
 		}
 		var keys []adminKey
 		for _, key := range s.roster.ProviderKeys() {
 			keys = append(keys, adminKey{key, providerTitle(key.Provider), keyUsers(key.Uses), key.Uses[0]})
 		}
-		view.Keys = portionOf(keys, r, "keys")
+		view.Keys = sectionOf(keys, r, "keys")
 		view.Plugins = pluginRows(s.roster.PluginReports(), nil, r)
 		data.View = view
 		send(w, http.StatusOK, data.Name, data)

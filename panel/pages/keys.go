@@ -17,7 +17,7 @@ const keyStandIn = "YOUR-KEY"
 
 type keysView struct {
 	Off      bool // the installation's switch
-	Keys     portion[persona.ClientKey]
+	Keys     leaf[persona.ClientKey]
 	Snippets []snippet
 	Zone     *time.Location
 }
@@ -28,7 +28,7 @@ type snippet struct{ Title, Hint, JSON string }
 type keyView struct {
 	persona.ClientKey
 	Reads, Writes []keyTool
-	Personas      portion[personaSwitch]
+	Personas      leaf[personaSwitch]
 	Zone          *time.Location
 }
 
@@ -50,7 +50,7 @@ func (s site) keys(mux *http.ServeMux) {
 			data.Name, data.Problem = "trouble", err.Error()
 		}
 		slices.Reverse(keys)
-		data.View = keysView{!s.roster.ServesClients(), portionOf(keys, r, "keys"), s.snippets(r), time.Local}
+		data.View = keysView{!s.roster.ServesClients(), sectionOf(keys, r, "keys"), s.snippets(r), time.Local}
 		send(w, http.StatusOK, data.Name, data)
 	})
 	mux.HandleFunc("GET /keys/{key}", func(w http.ResponseWriter, r *http.Request) {
@@ -72,7 +72,7 @@ func (s site) keys(mux *http.ServeMux) {
 			her := persona.KeyPersona{ID: p.ID(), Name: p.Name()}
 			everyone = append(everyone, personaSwitch{her, slices.Contains(key.Ask, her), slices.Contains(key.Search, her)})
 		}
-		view.Personas = portionOf(everyone, r, "personas")
+		view.Personas = sectionOf(everyone, r, "personas")
 		data.View = view
 		send(w, http.StatusOK, "keys-one", data)
 	})

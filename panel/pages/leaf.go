@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-const leafRows = 30
+const leafRows, sectionRows = 30, 25
 
 // leaf is one page of a long list, with the addresses of its neighbours. The template "leaf" links to them.
 type leaf[T any] struct {
@@ -24,6 +24,17 @@ func leafNumber(r *http.Request, key string) int {
 func leafOf[S, T any](r *http.Request, key string, size int, all []S, show func(S) T) leaf[T] {
 	number := min(leafNumber(r, key), max(1, (len(all)+size-1)/size))
 	return leafAt(r, key, number, size, all[(number-1)*size:], show)
+}
+
+// sectionOf is leafOf for one of several lists on a page. Its links lead back to the element whose id is key.
+func sectionOf[T any](all []T, r *http.Request, key string) leaf[T] {
+	l := leafOf(r, key, sectionRows, all, itself)
+	for _, link := range []*string{&l.Back, &l.Next} {
+		if *link != "" {
+			*link += "#" + key
+		}
+	}
+	return l
 }
 
 // fetchLeaf is leafOf for a list too long to fetch whole. It asks for one more row, to know whether a page follows.

@@ -13,11 +13,11 @@ import (
 )
 
 type permissionsView struct {
-	Grants    portion[grantInWords]
+	Grants    leaf[grantInWords]
 	Offers    []grantOffer
 	EveryTool bool
 	Tools     []toolSwitch
-	Secrets   portion[secretRow]
+	Secrets   leaf[secretRow]
 	Warning   string // about the secrets
 	AWS       bool   // some may lie there
 }
@@ -128,5 +128,5 @@ func permissionsOf(p *persona.Persona, config *home.Config, aws bool, r *http.Re
 		row.Glimpse = each
 		rows = append(rows, row)
 	}
-	return permissionsView{portionOf(worded, r, "grants"), grantOffers(), config.Toolset == nil, toolSwitches(p), portionOf(rows, r, "secrets"), warning, aws}
+	return permissionsView{sectionOf(worded, r, "grants"), grantOffers(), config.Toolset == nil, toolSwitches(p), sectionOf(rows, r, "secrets"), warning, aws}
 }
