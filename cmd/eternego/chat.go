@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -158,8 +157,5 @@ func (c *cli) obey(ctx context.Context, daemon client.Client, message, thread st
 			ran = &persona.Outcome{Text: event.Text, Move: event.Move}
 		}
 	})
-	if refused, ok := errors.AsType[*client.Refused](err); ok && refused.Status == http.StatusNotFound && strings.Contains(refused.Detail, "no such route") {
-		err = daemon.Post(ctx, c.hers("/command"), api.Slashed{Message: message, Thread: thread}, &ran) // the daemon is of an older release
-	}
 	return ran, err
 }
