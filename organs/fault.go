@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/home/secrets"
 )
 
@@ -88,8 +89,7 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		return false
 	}
 	said = secrets.Hide(said, string(c.Key)) // before it is cut, which could leave half of one
-	brief := []rune(strings.Join(strings.Fields(said), " "))
-	quote := cmp.Or(string(brief[:min(len(brief), 200)]), http.StatusText(status))
+	quote := cmp.Or(prose.Head(prose.Line(said), 200), http.StatusText(status))
 	defer func() { refusal.Quotes = []string{quote} }()
 	limited := func() *Fault {
 		return c.Fault(ErrPassing, "%s is limiting requests (%s); wait a while, or raise the account's limits", c.URL, quote)

@@ -26,12 +26,12 @@ func (b *boardCLI) recordCommands() []*cobra.Command {
 		if e.To != "" {
 			what = strings.TrimSpace(e.From + " → " + e.To + " " + what)
 		}
-		return []string{clock(e.Time), e.Kind, e.By.String(), cell(strings.Trim(what+" · "+e.Reason, " ·"))}
+		return []string{clock(e.Time), e.Kind, e.By.String(), prose.Line(strings.Trim(what+" · "+e.Reason, " ·"))}
 	})
 	runs := ofTodo(b, "runs", "List a todo's runs, newest first", "It has not been run.", func(r board.Run) []string {
 		return []string{
 			fmt.Sprint(r.ID), clock(r.Started), r.Lane, r.PersonaName, string(r.Status),
-			prose.Count(int(r.TokensIn+r.TokensOut), "token"), cell(cmp.Or(r.Approval, r.Error, r.Verdict, r.Outcome)),
+			prose.Count(int(r.TokensIn+r.TokensOut), "token"), prose.Line(cmp.Or(r.Approval, r.Error, r.Verdict, r.Outcome)),
 		}
 	})
 	return []*cobra.Command{handedBack, history, runs, b.runLog(), b.artifacts(), b.spend()}
@@ -59,7 +59,7 @@ func (b *boardCLI) show() *cobra.Command {
 
 func sayTodo(t wholeTodo) {
 	say("#%d %s", t.ID, t.Title)
-	facts := [][]string{{"Project", t.ProjectName}, {"Lane", t.Lane}, {"State", standing(t.Card)}, {"Asks", cell(t.Approval)}, {"Due", t.Due}, {"Labels", strings.Join(t.Labels, ", ")}}
+	facts := [][]string{{"Project", t.ProjectName}, {"Lane", t.Lane}, {"State", standing(t.Card)}, {"Asks", prose.Line(t.Approval)}, {"Due", t.Due}, {"Labels", strings.Join(t.Labels, ", ")}}
 	if t.Parent != 0 {
 		facts = append(facts, []string{"Piece of", fmt.Sprint("#", t.Parent)})
 	}
@@ -105,7 +105,7 @@ func sayRows(heading string, rows [][]string) {
 }
 
 func artifactRow(a board.Artifact) []string {
-	return []string{fmt.Sprint(a.ID), a.Action, strings.Replace(a.Source, "client", "unverified", 1), cell(a.Location)}
+	return []string{fmt.Sprint(a.ID), a.Action, strings.Replace(a.Source, "client", "unverified", 1), prose.Line(a.Location)}
 }
 
 func (b *boardCLI) artifacts() *cobra.Command {
@@ -138,7 +138,7 @@ func (b *boardCLI) runLog() *cobra.Command {
 	}, func(r wholeRun) {
 		sayFacts([][]string{
 			{"Todo", fmt.Sprintf("#%d, in %s", r.Todo, r.Lane)}, {"Persona", r.PersonaName}, {"Model", r.Model}, {"Started", clock(r.Started)},
-			{"Status", string(r.Status)}, {"Asks", cell(r.Approval)}, {"Cause", cell(r.Error)},
+			{"Status", string(r.Status)}, {"Asks", prose.Line(r.Approval)}, {"Cause", prose.Line(r.Error)},
 			{"Used", fmt.Sprintf("%d tokens in, %d out, %s", r.TokensIn, r.TokensOut, prose.Count(r.ToolCalls, "tool call"))},
 		})
 		if prompts {
@@ -146,7 +146,7 @@ func (b *boardCLI) runLog() *cobra.Command {
 			sayText("Message", r.Message)
 		}
 		sayRows("Events", eachOf(r.Events, func(e board.RunEvent) []string {
-			return []string{e.Time.Local().Format(time.TimeOnly), e.Kind, cell(e.Tool + " " + e.Text)}
+			return []string{e.Time.Local().Format(time.TimeOnly), e.Kind, prose.Line(e.Tool + " " + e.Text)}
 		}))
 		sayText("Reply", r.Reply)
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 	"eternego/persona/board"
@@ -155,7 +156,7 @@ func cardRow(c board.Card) []string {
 	if c.Reason != "" && c.State != board.Queued {
 		text += " · " + c.Reason
 	}
-	return []string{fmt.Sprint("#", c.ID), c.Lane, string(c.State), cell(text)}
+	return []string{fmt.Sprint("#", c.ID), c.Lane, string(c.State), prose.Line(text)}
 }
 
 func (b *boardCLI) list() *cobra.Command {

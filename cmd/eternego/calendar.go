@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona/calendar"
 )
@@ -49,9 +50,6 @@ func rangeFlags(cmd *cobra.Command) func() string {
 	return func() string { return "?" + url.Values{"start": {*start}, "end": {*end}}.Encode() }
 }
 
-// cell keeps a text to its row of a table.
-func cell(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func entryKind(kind string) string { return strings.Replace(kind, life.Schedule, "work", 1) }
 
 func (c *cli) calendarList() *cobra.Command {
@@ -67,7 +65,7 @@ func (c *cli) calendarList() *cobra.Command {
 			}
 			rows := make([][]string, len(all))
 			for i, e := range all {
-				rows[i] = []string{fmt.Sprint(e.ID), e.Next.Format(calendar.ShortLayout), entryKind(e.Kind), cmp.Or(e.Repeat, "once"), cell(e.Text)}
+				rows[i] = []string{fmt.Sprint(e.ID), e.Next.Format(calendar.ShortLayout), entryKind(e.Kind), cmp.Or(e.Repeat, "once"), prose.Line(e.Text)}
 				if e.Last != "" {
 					rows[i][4] += " (last run: " + string(e.Last) + ")"
 				}
@@ -136,7 +134,7 @@ func (c *cli) calendarRuns() *cobra.Command {
 			}
 			rows := make([][]string, len(all))
 			for i, r := range all {
-				rows[i] = []string{fmt.Sprint(r.Entry), r.Due.Format(calendar.ShortLayout), entryKind(r.Kind), string(r.Outcome), cell(cmp.Or(r.Result, r.Text))}
+				rows[i] = []string{fmt.Sprint(r.Entry), r.Due.Format(calendar.ShortLayout), entryKind(r.Kind), string(r.Outcome), prose.Line(cmp.Or(r.Result, r.Text))}
 				if r.Skipped > 1 {
 					rows[i][3] += fmt.Sprint(" ×", r.Skipped)
 				}
@@ -196,7 +194,7 @@ func (c *cli) webhook() *cobra.Command {
 			}
 			var rows [][]string
 			for _, hook := range all {
-				rows = append(rows, []string{fmt.Sprint(hook.ID), clock(hook.Created), hook.Path, cell(hook.Text)})
+				rows = append(rows, []string{fmt.Sprint(hook.ID), clock(hook.Created), hook.Path, prose.Line(hook.Text)})
 			}
 			table(rows)
 		})

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"eternego/cmd/eternego/console"
 	"eternego/home/disk"
 	"eternego/home/prose"
 	"eternego/panel/api"
@@ -24,7 +24,7 @@ import (
 )
 
 func dashboardPath(which string) string {
-	return "/api/dashboards/" + strings.ReplaceAll(url.PathEscape(cmp.Or(which, " ")), ".", "%2E")
+	return "/api/dashboards" + client.Segment(which)
 }
 
 func (c *cli) dashboard() *cobra.Command {
@@ -79,10 +79,10 @@ func (c *cli) dashboardCommand(use, short string, most int, do action) *cobra.Co
 			_ = c.get(cmd.Context(), dashboardPath(args[0]), &d)
 		}
 		for _, each := range all {
-			names = append(names, fmt.Sprintf("%d\t%s", each.ID, inert(each.Title)))
+			names = append(names, fmt.Sprintf("%d\t%s", each.ID, console.Inert(each.Title)))
 		}
 		for _, each := range d.Panels {
-			names = append(names, fmt.Sprintf("%d\t%s", each.ID, inert(each.Title)))
+			names = append(names, fmt.Sprintf("%d\t%s", each.ID, console.Inert(each.Title)))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -117,7 +117,7 @@ func (c *cli) showDashboard(d *dashboards.Dashboard, only int64) error {
 			say("%s: %s", p.Key, cmp.Or(d.Value(p), "all"))
 		}
 		for key, value := range d.Clicked {
-			say("%s: %s (clicked)", key, cell(value))
+			say("%s: %s (clicked)", key, prose.Line(value))
 		}
 		for i := range d.Panels {
 			showPanel(&d.Panels[i])
@@ -138,7 +138,7 @@ func showPanel(p *dashboards.Panel) {
 		for _, row := range figures.Rows {
 			cells := make([]string, len(row))
 			for i, value := range row {
-				cells[i] = cell(fmt.Sprint(cmp.Or[any](value, "-")))
+				cells[i] = prose.Line(fmt.Sprint(cmp.Or[any](value, "-")))
 			}
 			rows = append(rows, cells)
 		}

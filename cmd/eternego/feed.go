@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"eternego/cmd/eternego/console"
 	"eternego/cycle"
 	"eternego/home/prose"
 	"eternego/panel/api"
@@ -82,7 +83,7 @@ func (c *cli) metered(ctx context.Context, work func(client.Client, func(api.Fee
 			if p.Total > 0 {
 				line = fmt.Sprintf("%d%% of %s", 100*p.Done/p.Total, prose.Count(p.Total, "message"))
 			}
-			fmt.Fprintf(os.Stderr, "%s%-*s%s", start, 60*len(start), inert(stage)+": "+line, end)
+			fmt.Fprintf(os.Stderr, "%s%-*s%s", start, 60*len(start), console.Inert(stage)+": "+line, end)
 		})
 	})
 }

@@ -118,23 +118,18 @@ func (a *adding) source(args []string, dash int) (err error) {
 
 // fromHere makes a command mean to the daemon what it means in this shell: its program and the files that it names get whole paths.
 func fromHere(command []string) []string {
-	if words := plugins.Words(command[0]); len(command) == 1 && len(words) > 1 && !fileIsThere(command[0]) { // all of it was put in quotes
+	if words := plugins.Words(command[0]); len(command) == 1 && len(words) > 1 && !disk.Exists(command[0]) { // all of it was put in quotes
 		command = words
 	}
 	for i, word := range command {
 		if program, err := exec.LookPath(word); i == 0 && err == nil {
 			word = program
 		}
-		if whole, err := filepath.Abs(word); err == nil && strings.ContainsAny(word, `./\`) && fileIsThere(word) {
+		if whole, err := filepath.Abs(word); err == nil && strings.ContainsAny(word, `./\`) && disk.Exists(word) {
 			command[i] = whole
 		}
 	}
 	return command
-}
-
-func fileIsThere(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (c *cli) addBrowser() *cobra.Command {

@@ -14,6 +14,7 @@ import (
 
 	"eternego/cycle/plugins"
 	"eternego/cycle/plugins/starter"
+	"eternego/home/disk"
 )
 
 func (c *cli) newPlugin() *cobra.Command {
@@ -77,7 +78,7 @@ func writeStarter(folder, kind, id, program string) error {
 	if err != nil {
 		return err
 	}
-	if held, err := os.ReadDir(folder); len(held) > 0 || err != nil && fileIsThere(folder) {
+	if held, err := os.ReadDir(folder); len(held) > 0 || err != nil && disk.Exists(folder) {
 		return fmt.Errorf("%s is there already; choose another name", folder)
 	}
 	for name, text := range files {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"eternego/cmd/eternego/console"
 	"eternego/install"
 	"eternego/panel/api"
 	"eternego/panel/client"
@@ -71,7 +72,7 @@ func (b *progressBar) end() {
 }
 
 func (b *progressBar) show(p api.Preparing) {
-	line, tenth := inert(p.Stage), int64(0)
+	line, tenth := console.Inert(p.Stage), int64(0)
 	if p.Total > 0 {
 		const cells = 20
 		full := int(min(cells, cells*p.Done/p.Total))

@@ -19,14 +19,13 @@ import (
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// inert keeps text from a model or a page from steering the terminal.
-func inert(text string) string { return console.Inert(text) }
-
 // say prints a line of a result.
-func say(format string, args ...any) { fmt.Println(inert(fmt.Sprintf(format, args...))) }
+func say(format string, args ...any) { fmt.Println(console.Inert(fmt.Sprintf(format, args...))) }
 
 // tell prints a line of progress or trouble.
-func tell(format string, args ...any) { fmt.Fprintln(os.Stderr, inert(fmt.Sprintf(format, args...))) }
+func tell(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, console.Inert(fmt.Sprintf(format, args...)))
+}
 
 func warn(warning string) {
 	if warning != "" {
@@ -40,7 +39,7 @@ func table(rows [][]string) {
 	defer out.Flush() //nolint:errcheck // as below
 	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(columns, inert(strings.Join(row, "\t"))) // as with Println, a closed stdout ends the process
+		_, _ = fmt.Fprintln(columns, console.Inert(strings.Join(row, "\t"))) // as with Println, a closed stdout ends the process
 	}
 	_ = columns.Flush()
 }
@@ -62,7 +61,7 @@ func (c *cli) print(result any, plain func()) error {
 
 // ask reads one line from a person at the terminal.
 func ask(prompt string) (string, error) {
-	fmt.Fprint(os.Stderr, inert(prompt))
+	fmt.Fprint(os.Stderr, console.Inert(prompt))
 	line, err := bufio.NewReaderSize(os.Stdin, 16).ReadString('\n')
 	if err != nil {
 		return "", errors.New("no answer was given")

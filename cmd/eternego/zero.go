@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"eternego/cmd/eternego/console"
 	"eternego/cycle"
 	"eternego/home/life"
 	"eternego/panel/api"
@@ -35,7 +36,7 @@ func (c *cli) zero() *cobra.Command {
 			return misuse{errors.New("-z needs something to say")}
 		}
 		if folder, _ := os.Getwd(); talk.Thread == "" {
-			talk.Thread = "cli:" + inert(filepath.Base(folder))
+			talk.Thread = "cli:" + console.Inert(filepath.Base(folder))
 		}
 		var file []byte
 		if talk.Unattended = !isTerminal(os.Stdin); talk.Unattended {
@@ -164,7 +165,7 @@ func (p *printer) hear(event cycle.Event) {
 		_ = printJSON(event) // as with Println, a closed stdout ends the process
 	case event.Type == cycle.TextDelta:
 		if p.midLine = !strings.HasSuffix(event.Text, "\n"); isTerminal(os.Stdout) {
-			event.Text = inert(event.Text)
+			event.Text = console.Inert(event.Text)
 		}
 		fmt.Print(event.Text)
 	case event.Type == cycle.Sent:

@@ -40,7 +40,7 @@ func Run(ctx context.Context, policy Policy, command string, output io.Writer) (
 	if err := makeScratch(disk.Folder(policy.Scratch)); err != nil {
 		return 0, err
 	}
-	if !exists(policy.Dir) {
+	if !disk.Exists(policy.Dir) {
 		return 0, errors.New("there is no folder " + policy.Dir)
 	}
 	env := append(inherited(policy.Network), "HOME="+user, "USERPROFILE="+user, "TMPDIR="+temp, "TEMP="+temp, "TMP="+temp, "TERM=dumb")
@@ -66,7 +66,7 @@ func Run(ctx context.Context, policy Policy, command string, output io.Writer) (
 
 // makeScratch also gives git a name to commit under, since her person's settings are out of reach.
 func makeScratch(scratch disk.Folder) error {
-	if !exists(scratch.Path("home")) {
+	if !disk.Exists(scratch.Path("home")) {
 		if err := scratch.Write("home/.gitconfig", []byte("[user]\n\tname = eternego\n\temail = eternego@localhost\n")); err != nil {
 			return err
 		}
@@ -95,15 +95,10 @@ func inherited(network bool) (env []string) {
 // rustup returns where the programs behind ~/.cargo/bin lie, if there are any.
 func rustup() string {
 	user, err := os.UserHomeDir()
-	if path := filepath.Join(user, ".rustup"); err == nil && exists(path) {
+	if path := filepath.Join(user, ".rustup"); err == nil && disk.Exists(path) {
 		return path
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Shut reports whether the system itself keeps this user from reading path.
@@ -131,7 +126,7 @@ func Programs() []string {
 		parent := filepath.Dir(filepath.Clean(dir))
 		marks := strings.Fields("libexec pkg/tool pyvenv.cfg conda-meta installs lib/node_modules lib/jrt-fs.jar")
 		if resolved, _ := filepath.EvalSymlinks(parent); !personal(resolved) &&
-			slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(parent, mark)) }) {
+			slices.ContainsFunc(marks, func(mark string) bool { return disk.Exists(filepath.Join(parent, mark)) }) {
 			folders = append(folders, parent)
 		}
 	}

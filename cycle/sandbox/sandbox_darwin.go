@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"eternego/home/disk"
 )
 
 const (
@@ -39,7 +41,7 @@ const (
 )
 
 // Available reports whether commands can be confined here.
-func Available() bool { return exists(seatbelt) }
+func Available() bool { return disk.Exists(seatbelt) }
 
 // wrapper passes paths as parameters, so that none can be read as part of the profile.
 func wrapper(policy Policy) []string {

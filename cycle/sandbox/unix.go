@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"eternego/home/disk"
 )
 
 // launcher holds the command back until the daemon writes a line to descriptor
@@ -17,7 +19,7 @@ func variable(name string) string { return "${" + name + "}" }
 
 func shell(policy Policy, command string) *exec.Cmd {
 	program := "/bin/bash"
-	if !exists(program) {
+	if !disk.Exists(program) {
 		program = "/bin/sh"
 	}
 	args := append([]string{"-c", launcher, "sh"}, wrapper(policy)...)

@@ -14,11 +14,11 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // Limits, in bytes.
@@ -110,7 +110,7 @@ func damaged(label string, cause error) error {
 // the keys of a conversation lie together in the record's index; within is
 // whatever else tells it from a message in the same words.
 func (r Reader) pass(m life.Message, within string) error {
-	m.Seq, m.Name, m.Attached = life.Aside, cut(strings.Join(strings.Fields(m.Name), " "), maxName), cut(m.Attached, maxText)
+	m.Seq, m.Name, m.Attached = life.Aside, prose.HeadBytes(prose.Line(m.Name), maxName), prose.HeadBytes(m.Attached, maxText)
 	if m.Origin == "" {
 		if m.Origin = life.FromPersona; m.Role == life.Person {
 			m.Origin = life.FromPerson
@@ -121,7 +121,7 @@ func (r Reader) pass(m life.Message, within string) error {
 		when = 0
 	}
 	for rest := strings.TrimSpace(m.Text); rest != ""; m.Attached = "" {
-		m.Text = cut(rest, maxText)
+		m.Text = prose.HeadBytes(rest, maxText)
 		rest = rest[len(m.Text):]
 		m.Key = fmt.Sprintf("%s%09x%s", life.FedPrefix, when, digest(8, within, string(m.Role), m.Name, m.Text))
 		if err := r.Each(m); err != nil {
@@ -129,17 +129,6 @@ func (r Reader) pass(m life.Message, within string) error {
 		}
 	}
 	return nil
-}
-
-// cut returns at most size bytes of text, in whole characters.
-func cut(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[size]); back++ {
-		size--
-	}
-	return text[:size]
 }
 
 // digest is the same for texts that differ only in how their accents are encoded.

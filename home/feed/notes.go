@@ -10,6 +10,7 @@ import (
 
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // noteSize is the bytes after which a run of lines is cut, so that recall returns a passage and not a file.
@@ -45,7 +46,7 @@ func (r Reader) notes(label, name string, changed time.Time, from io.Reader) err
 	}
 	base := path.Base(name)
 	m := life.Message{Thread: life.FedPrefix + "notes:" + digest(4, base), Role: life.Note, Time: changed, Detail: life.Detail{Name: base}}
-	if day, err := time.ParseInLocation(time.DateOnly, cut(base, len(time.DateOnly)), r.Zone); err == nil {
+	if day, err := time.ParseInLocation(time.DateOnly, prose.HeadBytes(base, len(time.DateOnly)), r.Zone); err == nil {
 		m.Time = day.Add(12 * time.Hour)
 	}
 	if curated(name) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/robfig/cron/v3"
 	"github.com/teambition/rrule-go"
+
+	"eternego/home/prose"
 )
 
 const (
@@ -22,7 +24,7 @@ var errRepeat = errors.New("write daily, weekdays, weekly, monthly, yearly, ever
 
 // Tidy returns a repeat as it is stored: on one line, and empty if it says that there is none.
 func Tidy(repeat string) string {
-	repeat = strings.Join(strings.Fields(repeat), " ")
+	repeat = prose.Line(repeat)
 	if slices.Contains([]string{"none", "never", "no", "once", "false", "null", "off"}, strings.ToLower(repeat)) {
 		return ""
 	}

@@ -59,7 +59,7 @@ func (l *link) notice(event *cycle.Event) {
 	default:
 		return
 	}
-	signal(l.stir)
+	l.stir.Ring()
 }
 
 func (l *link) look() turn {

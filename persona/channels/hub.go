@@ -183,7 +183,7 @@ func (h *Hub) Notice(event *cycle.Event) {
 	defer h.mu.Unlock()
 	for _, l := range h.links {
 		if l.notice(event); event.Type == cycle.Status || event.Type == cycle.Done {
-			signal(l.relist)
+			l.relist.Ring()
 		}
 	}
 }

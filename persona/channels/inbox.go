@@ -74,8 +74,8 @@ func (s *session) take(ctx context.Context, in Incoming) error {
 	if known, err := s.hub.Home.Life.Holds(s.key(in.ID)); err != nil || known || slices.Contains(s.ledger.place().Seen, in.ID) {
 		return err
 	}
-	signal(s.spoke)
-	signal(s.relist)
+	s.spoke.Ring()
+	s.relist.Ring()
 	switch {
 	case in.Pressed != "":
 		return s.press(in)
@@ -114,7 +114,7 @@ func (s *session) admit(in Incoming) (bool, error) {
 	s.mu.Lock()
 	s.person = in.Sender
 	s.mu.Unlock()
-	signal(s.stir)
+	s.stir.Ring()
 	if err := s.hub.change(s.link, func(entry *home.Channel) { entry.Sender, entry.With = in.Sender, in.SenderName }); err != nil {
 		s.log.Warn("the paired account was not stored", "cause", err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/bell"
 )
 
 // In paces.
@@ -36,9 +37,9 @@ type link struct {
 	began  time.Time
 	cancel context.CancelFunc
 	done   chan struct{}
-	stir   chan struct{} // the sender has something to look at
-	relist chan struct{} // her commands may have changed
-	spoke  chan struct{} // her person has written, so a refusal to deliver may be over
+	stir   bell.Bell // the sender has something to look at
+	relist bell.Bell // her commands may have changed
+	spoke  bell.Bell // her person has written, so a refusal to deliver may be over
 
 	mu       sync.Mutex
 	bot      Bot
@@ -54,7 +55,7 @@ func newLink(h *Hub, entry home.Channel) (*link, context.Context) {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &link{
 		hub: h, entry: entry, log: h.Log.With("channel", entry.Type), began: time.Now(), person: entry.Person(),
-		cancel: cancel, done: make(chan struct{}), stir: make(chan struct{}, 1), spoke: make(chan struct{}, 1), relist: make(chan struct{}, 1),
+		cancel: cancel, done: make(chan struct{}), stir: bell.New(), spoke: bell.New(), relist: bell.New(),
 	}, ctx
 }
 
@@ -213,13 +214,5 @@ func sleep(ctx context.Context, d time.Duration) bool {
 		return true
 	case <-ctx.Done():
 		return false
-	}
-}
-
-// signal wakes whoever waits on a channel with room for one.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

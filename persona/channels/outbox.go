@@ -36,7 +36,7 @@ func (l *link) remark(text string) {
 	if len(l.remarks) < keptRemarks {
 		l.remarks = append(l.remarks, remark{rand.Text(), text})
 	}
-	signal(l.stir)
+	l.stir.Ring()
 }
 
 // outbox is the one goroutine that writes in the paired chat, which keeps all of it in order.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona/channels"
 	"eternego/persona/channels/link"
 )
@@ -85,16 +86,9 @@ func (a *adapter) offer(ctx context.Context, commands []channels.Command) error 
 	var menu []object
 	for _, command := range commands {
 		menu = append(menu, object{
-			"name": command.Name, "description": clip(command.Description, 100), "contexts": []int{botChat},
+			"name": command.Name, "description": prose.Clip(command.Description, 100), "contexts": []int{botChat},
 			"options": []object{{"type": textOption, "name": "text", "description": "What follows the command, if anything"}},
 		})
 	}
 	return a.call(ctx, http.MethodPut, "/applications/"+application.ID+"/commands", menu, nil)
-}
-
-func clip(text string, most int) string {
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return text
 }

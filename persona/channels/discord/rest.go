@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona/channels"
 	"eternego/persona/channels/link"
 )
@@ -108,7 +109,7 @@ func refusal(response *http.Response, answer []byte) error {
 	case said.Code == closedChat || said.Code == noSharedServer:
 		return link.Trouble(channels.ErrRefused, "Discord does not let the bot write to that account; share a server with the bot, allow direct messages from that server, unblock the bot and write to it")
 	case status < 500 && said.Code != 0:
-		return link.Trouble(channels.ErrUndeliverable, "Discord refused that (%s, code %d)", clip(said.Message, 200), said.Code)
+		return link.Trouble(channels.ErrUndeliverable, "Discord refused that (%s, code %d)", prose.Clip(said.Message, 200), said.Code)
 	default:
 		return service.Down(status)
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"eternego/home/prose"
 	"eternego/persona/channels"
 	"eternego/persona/channels/link"
 	"eternego/persona/channels/markup"
@@ -70,7 +71,7 @@ func compose(message channels.Outgoing) object {
 	for some := range slices.Chunk(message.Buttons, inRow) {
 		var buttons []object
 		for _, b := range some {
-			buttons = append(buttons, object{"type": button, "style": grey, "label": clip(b.Label, 80), "custom_id": b.Value})
+			buttons = append(buttons, object{"type": button, "style": grey, "label": prose.Clip(b.Label, 80), "custom_id": b.Value})
 		}
 		rows = append(rows, object{"type": row, "components": buttons})
 	}
