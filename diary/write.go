@@ -1,7 +1,6 @@
 package diary
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -22,11 +21,10 @@ import (
 )
 
 const (
-	recipientFile = "diary.pub"
-	ledgerFile    = "diary.json"
-	snapshotFile  = "snapshot.db"
-	fullEvery     = 30 * 24 * time.Hour
-	smallHome     = 64 << 10 // bytes of files below which a night saves nothing by building on another entry
+	ledgerFile   = "diary.json"
+	snapshotFile = "snapshot.db"
+	fullEvery    = 30 * 24 * time.Hour
+	smallHome    = 64 << 10 // bytes of files below which a night saves nothing by building on another entry
 	// settled is how old a file must be for its stamp to be trusted: some file systems keep times in steps of two seconds.
 	settled = 2 * time.Second
 )
@@ -49,33 +47,36 @@ type ledger struct {
 	Stamps    map[string]stamp
 }
 
+func readLedger(h *home.Home) (known ledger) {
+	if data, err := h.Cache.Read(ledgerFile); err != nil || json.Unmarshal(data, &known) != nil {
+		return ledger{}
+	}
+	return known
+}
+
 // writer writes one entry. A persona has one at a time.
 type writer struct {
-	home      *home.Home
-	config    home.Config
-	folder    disk.Folder
-	recipient *age.HybridRecipient
-	leftOut   []string
+	home    *home.Home
+	config  home.Config
+	folder  disk.Folder
+	lock    lock
+	leftOut []string
 }
 
 func newWriter(h *home.Home) (*writer, error) {
-	text, err := h.Base.ReadText(recipientFile)
-	if err != nil || text == "" {
-		return nil, cmp.Or(err, ErrNoPhrase)
-	}
-	recipient, err := age.ParseHybridRecipient(strings.TrimSpace(text))
+	l, err := readLock(h)
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged; give her a new phrase with `eternego diary new-phrase`", h.Base.Path(recipientFile))
+		return nil, err
 	}
-	return writerFor(h, recipient)
+	return writerFor(h, l)
 }
 
-func writerFor(h *home.Home, recipient *age.HybridRecipient) (*writer, error) {
+func writerFor(h *home.Home, l lock) (*writer, error) {
 	config, err := h.Config()
 	if config.Name == "" {
 		return nil, err
 	}
-	return &writer{home: h, config: config, folder: h.Root.Diary(h.ID), recipient: recipient}, nil
+	return &writer{home: h, config: config, folder: h.Root.Diary(h.ID), lock: l}, nil
 }
 
 // Write adds an entry to her diary, unless nothing has changed and always is
@@ -109,10 +110,7 @@ func (w *writer) writeAndCopy(ctx context.Context, always bool) (Entry, error) {
 }
 
 func (w *writer) write(ctx context.Context, always bool) (Entry, error) {
-	var known ledger
-	if data, err := w.home.Cache.Read(ledgerFile); err == nil && json.Unmarshal(data, &known) != nil {
-		known = ledger{}
-	}
+	known := readLedger(w.home)
 	entries, err := List(w.folder)
 	if err := errors.Join(err, w.folder.Sweep()); err != nil {
 		return Entry{}, err
@@ -148,7 +146,7 @@ func (w *writer) write(ctx context.Context, always bool) (Entry, error) {
 		return Entry{}, err
 	}
 	if header.Base == "" {
-		known = ledger{Recipient: w.recipient.String(), Full: header, FullFile: stampOf(info), InFull: hashes}
+		known = ledger{Recipient: w.lock.String(), Full: header, FullFile: stampOf(info), InFull: hashes}
 		for _, f := range files {
 			known.FullSize += f.stamp.Size
 		}
@@ -190,7 +188,7 @@ func (w *writer) scan() ([]file, map[string]stamp, error) {
 // canBuildOn reports whether the last full entry is still there as it was written, under the same words.
 func (w *writer) canBuildOn(known *ledger) bool {
 	info, err := os.Stat(w.folder.Path(known.Full.fileName()))
-	return err == nil && stampOf(info) == known.FullFile && known.Recipient == w.recipient.String()
+	return err == nil && stampOf(info) == known.FullFile && known.Recipient == w.lock.String()
 }
 
 // compare fills hashes for files, reading only those whose stamps have changed, and returns those that differ from the full entry.
@@ -223,7 +221,7 @@ func (w *writer) sealChecked(ctx context.Context, out *os.File, header Header, f
 	if _, broken := w.home.Config(); broken != nil {
 		files = withLastGoodConfig(files, w.home)
 	}
-	if err := seal(ctx, out, header, files, hashes, w.recipient, checker.Recipient()); err != nil {
+	if err := seal(ctx, out, header, files, hashes, append(w.lock.recipients(), checker.Recipient())...); err != nil {
 		return err
 	}
 	r, err := openEntry(ctx, out.Name(), checker)

@@ -26,6 +26,7 @@ type Birth struct {
 	Organs   map[string]*Model // the others, by slot
 	Channels []channels.Wish
 	NoCheck  bool // her models and tokens are not tested
+	Offer    bool // her status says that her words may not be saved, until ConfirmPhrase
 
 	Template string // the default one if empty
 
@@ -90,9 +91,10 @@ func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error)
 	}
 	defer r.admitting.Unlock()
 	if err = r.nameIsFree(config.Name); err == nil && !birth.phraseless {
-		born.Phrase, _, err = diary.Rekey(ctx, draft.Home)
+		born.Phrase, _, err = diary.Rekey(ctx, draft.Home, birth.Offer)
 	}
 	if err == nil {
+		r.revokeDelegation(config.Name) // of one who had the name, and was renamed or removed by hand
 		_, err = draft.Settle()
 	}
 	if err != nil {

@@ -63,6 +63,10 @@ func (p *Persona) VerifyDiary(ctx context.Context, typed string) (verdicts []dia
 	phrase, err := diary.ParsePhrase(typed)
 	if err == nil {
 		err = p.withDiary(ctx, func() error {
+			if errors.Is(diary.PhraseTrouble(p.home), diary.ErrUnsaved) {
+				defer p.announce()
+				_, _ = diary.Confirm(ctx, p.home, phrase) // if they are not her newest, her status goes on saying so
+			}
 			verdicts, err = diary.Verify(ctx, string(p.home.Root.Diary(p.ID())), phrase)
 			return err
 		})
@@ -78,8 +82,34 @@ func (p *Persona) Export(ctx context.Context, workspace bool, out io.Writer) err
 // NewPhrase gives her new words and writes a full entry under them. If that
 // fails her old words stay. Earlier entries go on opening with the old ones.
 func (p *Persona) NewPhrase(ctx context.Context) (phrase diary.Phrase, warning string, err error) {
+	return p.rekey(ctx, false)
+}
+
+// OfferPhrase is NewPhrase for words that may not reach her person: the old ones open her new entries too, until ConfirmPhrase.
+func (p *Persona) OfferPhrase(ctx context.Context) (phrase diary.Phrase, warning string, err error) {
+	return p.rekey(ctx, true)
+}
+
+// ConfirmPhrase is told that her person has the words that were offered.
+func (p *Persona) ConfirmPhrase(ctx context.Context, typed string) (warning string, err error) {
+	phrase, err := diary.ParsePhrase(typed)
+	if err != nil {
+		return "", invalid(err)
+	}
+	defer p.announce()
 	err = p.withDiary(ctx, func() error {
-		phrase, warning, err = diary.Rekey(ctx, p.home)
+		warning, err = diary.Confirm(ctx, p.home, phrase)
+		return err
+	})
+	if errors.Is(err, diary.ErrOtherPhrase) {
+		err = invalid(err)
+	}
+	return warning, err
+}
+
+func (p *Persona) rekey(ctx context.Context, offered bool) (phrase diary.Phrase, warning string, err error) {
+	err = p.withDiary(ctx, func() error {
+		phrase, warning, err = diary.Rekey(ctx, p.home, offered)
 		return err
 	})
 	if err == nil {

@@ -133,8 +133,8 @@ func (p *Persona) examineIndex(ctx context.Context, fix bool) Finding {
 
 // examineDiary allows for the nights in which nothing had changed, and so nothing was written.
 func (p *Persona) examineDiary(ctx context.Context, fix bool) Finding {
-	if !diary.Locked(p.home) {
-		return Judged("diary", diary.ErrNoPhrase, "")
+	if err := diary.PhraseTrouble(p.home); err != nil {
+		return Judged("diary", err, "")
 	}
 	write := func() error {
 		_, err := p.WriteDiary(ctx)

@@ -23,6 +23,7 @@ type Arrival struct {
 	Name     string
 	Thinking Model
 	NoCheck  bool
+	Offer    bool // as in Birth
 }
 
 // Imported is a persona who was a personality.
@@ -48,7 +49,7 @@ func (r *Roster) Import(ctx context.Context, arrival Arrival) (imported Imported
 		tiers[tier] = &Model{Name: model}
 	}
 	imported.Born, err = r.Create(ctx, Birth{
-		Name: cmp.Or(arrival.Name, her.Name), Thinking: mind, NoCheck: arrival.NoCheck, from: &her.Template,
+		Name: cmp.Or(arrival.Name, her.Name), Thinking: mind, NoCheck: arrival.NoCheck, Offer: arrival.Offer, from: &her.Template,
 		Organs: tiers, finish: func(config *home.Config) { carrySettings(her, config); r.carryPlugins(her, config) },
 	})
 	switch {

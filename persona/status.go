@@ -118,9 +118,7 @@ func (p *Persona) Status() Status {
 		status.KeyEnds[name] = secrets.Tail(key)
 		note(err)
 	}
-	if !diary.Locked(p.home) {
-		note(diary.ErrNoPhrase)
-	}
+	note(diary.PhraseTrouble(p.home))
 	if _, entries, _ := p.Diary(); len(entries) > 0 { // a folder that cannot be read has none
 		status.LastDiary = entries[len(entries)-1].Time
 	}

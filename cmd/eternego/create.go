@@ -50,16 +50,20 @@ func (c *cli) create() *cobra.Command {
 			tell("Testing %s…", creation.ThinkingModel)
 		}
 		var created api.Created
-		if err := c.post(ctx, "/api/persona/create", creation, &created); err != nil {
+		if err := c.post(ctx, "/api/persona/create?offer=true", creation, &created); err != nil {
 			return err
 		}
 		warn(created.Warning)
 		her := created.Persona
-		return c.print(map[string]string{"id": her.ID, "name": her.Name, "recovery_phrase": created.RecoveryPhrase}, func() {
+		err = c.print(map[string]string{"id": her.ID, "name": her.Name, "recovery_phrase": created.RecoveryPhrase}, func() {
 			tell("%s is born.", her.Name)
 			showPhrase(created.RecoveryPhrase)
 			tell("Talk with her in the panel (`eternego launch`), or here (`eternego chat`).")
 		})
+		if err != nil {
+			return err
+		}
+		return c.confirmPhrase(ctx, "/api/persona/"+her.ID, created.RecoveryPhrase)
 	})
 	mind.add(cmd)
 	c.templateFlag(cmd, &creation.Template)
@@ -72,4 +76,12 @@ func showPhrase(phrase string) {
 	tell("These 24 words open her diary on any machine, and nothing else can. They are shown only now, so write them down:\n")
 	say("%s", phrase)
 	tell("")
+}
+
+// confirmPhrase says that her words have been shown. her is her path in the API.
+func (c *cli) confirmPhrase(ctx context.Context, her, phrase string) error {
+	var confirmed api.Confirmed
+	err := c.post(ctx, her+"/diary/confirm", api.Phrase{RecoveryPhrase: phrase}, &confirmed)
+	warn(confirmed.Warning)
+	return err
 }

@@ -126,14 +126,17 @@ func (c *cli) diary() *cobra.Command {
 		c.herCommand("key", "Print the age identity of the 24 words on stdin", c.diaryKey),
 		c.herCommand("new-phrase", "Give her 24 new words, in place of lost ones", func(ctx context.Context) error {
 			var fresh api.Phrase
-			err := c.post(ctx, c.hers("/diary/new-phrase"), nil, &fresh)
-			if warn(fresh.Warning); err != nil {
+			if err := c.post(ctx, c.hers("/diary/new-phrase?offer=true"), nil, &fresh); err != nil {
 				return err
 			}
-			return c.print(fresh, func() {
+			err := c.print(fresh, func() {
 				showPhrase(fresh.RecoveryPhrase)
 				tell("Entries written before now still open with her old words, and only with those.")
 			})
+			if warn(fresh.Warning); err != nil {
+				return err
+			}
+			return c.confirmPhrase(ctx, c.hers(""), fresh.RecoveryPhrase)
 		}))
 }
 

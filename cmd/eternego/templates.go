@@ -90,7 +90,7 @@ func (c *cli) importCommand() *cobra.Command {
 		}
 		her.Folder, her.Thinking = filepath.Base(folder), mind.Model
 		var born api.ImportedPersona
-		if err := c.post(ctx, "/api/persona/import", her, &born); err != nil {
+		if err := c.post(ctx, "/api/persona/import?offer=true", her, &born); err != nil {
 			return err
 		}
 		for _, note := range append(born.Notes, born.Warning) {
@@ -101,6 +101,9 @@ func (c *cli) importCommand() *cobra.Command {
 			tell("%s is born.", born.Persona.Name)
 			showPhrase(born.RecoveryPhrase)
 		})
+		if err == nil {
+			err = c.confirmPhrase(ctx, "/api/persona/"+born.Persona.ID, born.RecoveryPhrase)
+		}
 		return cmp.Or(err, c.offerReach(ctx, born.Persona, born.Reach))
 	})
 	cmd.Example = `  eternego import ~/.ethos/personalities/researcher --key-stdin < key.txt

@@ -32,6 +32,21 @@ type Phrase struct {
 	Warning        string `json:"warning,omitempty"`
 }
 
+// Confirmed says what went wrong with the copy of her diary, if anything did.
+type Confirmed struct {
+	Warning string `json:"warning,omitempty"`
+}
+
+// Offering is asked for by a caller that will say when it has shown her words.
+type Offering struct {
+	Offer bool `query:"offer" doc:"Until /diary/confirm, her status says that the words may not be saved, and earlier ones still open her new entries."`
+}
+
+type offering[T any] struct {
+	Offering
+	Body T
+}
+
 func (r *routes) diary() {
 	handle(r, "POST /api/persona/migrate", "Restore a persona from her diary's files", r.restore)
 	fields := []string{"phrase", "id", "replace", "night", "model", "provider", "url", "api_key", "telegram_token", "telegram_url", "discord_token", "discord_url"}
@@ -50,9 +65,21 @@ func (r *routes) diary() {
 	hers(r, "POST /diary/verify", "Read every entry to its end", func(ctx context.Context, p *persona.Persona, in *with[Phrase]) ([]diary.Verdict, error) {
 		return p.VerifyDiary(ctx, in.Body.RecoveryPhrase)
 	})
-	hers(r, "POST /diary/new-phrase", "Replace her recovery phrase", func(ctx context.Context, p *persona.Persona, _ *Who) (Phrase, error) {
-		phrase, warning, err := p.NewPhrase(ctx)
+	type renewal struct {
+		Who
+		Offering
+	}
+	hers(r, "POST /diary/new-phrase", "Replace her recovery phrase", func(ctx context.Context, p *persona.Persona, in *renewal) (Phrase, error) {
+		renew := p.NewPhrase
+		if in.Offer {
+			renew = p.OfferPhrase
+		}
+		phrase, warning, err := renew(ctx)
 		return Phrase{string(phrase), warning}, err
+	})
+	hers(r, "POST /diary/confirm", "Say that the words which were offered are saved", func(ctx context.Context, p *persona.Persona, in *with[Phrase]) (Confirmed, error) {
+		warning, err := p.ConfirmPhrase(ctx, in.Body.RecoveryPhrase)
+		return Confirmed{warning}, err
 	})
 	type export struct {
 		Who

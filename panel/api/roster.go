@@ -75,11 +75,11 @@ func (r *routes) roster() {
 		}
 		return Personas{all}, nil
 	})
-	handle(r, "POST /api/persona/create", "Create a persona", func(ctx context.Context, in *body[Creation]) (Created, error) {
+	handle(r, "POST /api/persona/create", "Create a persona", func(ctx context.Context, in *offering[Creation]) (Created, error) {
 		c := in.Body
 		r.machine("").Complete(c.ThinkingProvider, &c.ThinkingURL, &c.ThinkingAPIKey)
 		birth := persona.Birth{
-			Name: c.Name, NoCheck: c.NoCheck, Template: c.Template, Organs: otherOrgans(byName[string](c.OtherOrgans)),
+			Name: c.Name, NoCheck: c.NoCheck, Offer: in.Offer, Template: c.Template, Organs: otherOrgans(byName[string](c.OtherOrgans)),
 			Thinking: persona.Model{Provider: c.ThinkingProvider, Name: c.ThinkingModel, URL: c.ThinkingURL, Key: c.ThinkingAPIKey, Context: c.ThinkingContext},
 			Channels: channelWishes(byName[string](c.BotTokens)),
 		}

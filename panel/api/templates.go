@@ -64,9 +64,9 @@ func (r *routes) templates() {
 		}
 		return all, err
 	})
-	handle(r, "POST "+importPath, "Create a persona from an Ethos personality", func(ctx context.Context, in *body[Personality]) (ImportedPersona, error) {
+	handle(r, "POST "+importPath, "Create a persona from an Ethos personality", func(ctx context.Context, in *offering[Personality]) (ImportedPersona, error) {
 		p := in.Body
-		her, err := r.Roster.Import(ctx, persona.Arrival{Folder: p.Folder, Files: p.Files, Name: p.Name, Thinking: *p.Thinking.choice(), NoCheck: p.NoCheck})
+		her, err := r.Roster.Import(ctx, persona.Arrival{Folder: p.Folder, Files: p.Files, Name: p.Name, Thinking: *p.Thinking.choice(), NoCheck: p.NoCheck, Offer: in.Offer})
 		if err != nil {
 			return ImportedPersona{}, err
 		}

@@ -52,7 +52,7 @@ async function look() {
 look().catch((failure) => show(looking, failure.message));
 
 onSubmit(form, async (fields) => {
-  const created = await call("/api/persona/create", Object.fromEntries(fields)).catch(withoutFlags);
+  const created = await call("/api/persona/create?offer=true", Object.fromEntries(fields)).catch(withoutFlags);
   await handOver(created, "Meet her");
   location.replace(`/persona/${created.persona.id}/chat`);
 });

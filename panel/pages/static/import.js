@@ -35,7 +35,7 @@ async function readFolder() {
 }
 
 onSubmit(form, async () => {
-  const imported = await call("/api/persona/import", { ...fieldsOf(form), ...(await readFolder()) }).catch(withoutFlags);
+  const imported = await call("/api/persona/import?offer=true", { ...fieldsOf(form), ...(await readFolder()) }).catch(withoutFlags);
   /** @type {{persona: {id: string, name: string}, notes: string[], reach: {kind: string, target: string}[]}} */
   const { persona, notes, reach } = imported;
   const meet = () => location.replace(`/persona/${persona.id}/chat`);

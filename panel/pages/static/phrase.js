@@ -1,4 +1,6 @@
-// Her 24 words, from when they are made until the person has shown that they are saved. They go into no request and no storage.
+// Her 24 words, from when they are made until the person has shown that they are saved. They go into no storage.
+
+import { call } from "./common.js";
 
 const asked = 3;
 
@@ -28,7 +30,7 @@ function places(length) {
 
 /**
  * Shows a recovery phrase in place, offers to print it, and then hides it and asks for a few of its words. It resolves,
- * with place empty again, once those are right; until then, leaving the page is warned of. Nothing may redraw place meanwhile.
+ * with place empty again, once those are right and the daemon is told; until then, leaving the page is warned of. Nothing may redraw place meanwhile.
  * @param {HTMLElement} place
  * @param {string} phrase
  * @param {{id: string, name: string}} her
@@ -73,13 +75,19 @@ export function keepPhrase(place, phrase, her, done = "Done") {
         make("div", { className: "phrase-asked" }, ...fields.map(({ at, input }) => make("label", {}, `Word ${at + 1}`, input))),
         error,
         make("div", { className: "answers" }, make("button", { className: "primary" }, done), make("button", { type: "button", onclick: present }, "Show them again")));
-      form.onsubmit = (event) => {
+      form.onsubmit = async (event) => {
         event.preventDefault();
         const wrong = fields.find(({ at, input }) => input.value.trim().toLowerCase() !== words[at]);
         for (const each of fields) each.input.ariaInvalid = String(each === wrong);
         if (wrong) {
           error.textContent = `That is not word ${wrong.at + 1}. Look at your copy, or have them shown again.`;
           return wrong.input.focus();
+        }
+        try {
+          await call(`/api/persona/${her.id}/diary/confirm`, { recovery_phrase: phrase });
+        } catch (failure) {
+          error.textContent = /** @type {Error} */ (failure).message;
+          return;
         }
         removeEventListener("beforeunload", stay);
         for (const part of [form, paper, style]) part.remove();

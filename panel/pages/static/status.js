@@ -39,7 +39,7 @@ if (document.querySelector(".lanes")) setInterval(refresh, 60_000);
 onPress("data-phrase", async ({ dataset }) => {
   if (dataset.phrase && !confirm(dataset.phrase)) return;
   const her = await call(hers);
-  const { recovery_phrase, warning } = await call(`${hers}/diary/new-phrase`, {});
+  const { recovery_phrase, warning } = await call(`${hers}/diary/new-phrase?offer=true`, {});
   const place = document.createElement("div");
   view.replaceChildren(Object.assign(document.createElement("h2"), { textContent: "Her 24 words" }), place);
   await keepPhrase(place, recovery_phrase, her);
