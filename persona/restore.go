@@ -100,7 +100,15 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if err != nil {
 		return restored, err
 	}
-	restored.Notes = slices.Concat(restored.Notes, notes, bots, r.sharingNote(draft.Home))
+	var taken []string
+	last, err := r.lastLeave(source, living)
+	if last != nil && err == nil {
+		taken, err = r.narrow(draft.Home, last, back.Channels)
+	}
+	if err != nil {
+		return restored, err
+	}
+	restored.Notes = slices.Concat(restored.Notes, notes, bots, taken, r.sharingNote(draft.Home))
 	if err := diary.Lock(draft.Home, phrase); err != nil {
 		return restored, err
 	}
@@ -129,7 +137,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 		restored.Notes = append(restored.Notes, fmt.Sprintf("another persona is called %s too; rename this one with `eternego config set name NEW --persona %s`", name, source.id))
 	}
 	_, unwritten := restored.WriteDiary(ctx)
-	if err := errors.Join(unwritten, restored.home.Recall.CatchUp(ctx)); err != nil {
+	if err := errors.Join(unwritten, r.Root.Remove(leaveFile(source.id)), restored.home.Recall.CatchUp(ctx)); err != nil {
 		restored.Notes = append(restored.Notes, err.Error())
 	}
 	return restored, nil

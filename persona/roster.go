@@ -169,6 +169,9 @@ func (r *Roster) Delete(p *Persona) error {
 	}
 	defer r.events.send(cycle.Event{Type: Deleted, Persona: p.ID()})
 	defer r.revokeDelegation(p.Name())
+	if err := r.Root.WriteJSON(leaveFile(p.ID()), p.leave()); err != nil { // deleting her may be how room is made
+		p.log.Warn("what she was allowed is not noted for a restore", "cause", err)
+	}
 	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 

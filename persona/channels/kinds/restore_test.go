@@ -30,3 +30,16 @@ func TestARestoreMakesNoSecondReaderOfHerBotUnsaid(t *testing.T) {
 		restore(c.Roster, "is Bea's now", 0)
 	})
 }
+
+func TestARestoreDoesNotPairAgainWhomHerPersonHasUnpaired(t *testing.T) {
+	paired(t, func(t *testing.T, c *chat) {
+		_, err := c.WriteDiary(t.Context())
+		must(t, err)
+		must(t, c.Unpair(c.kind))
+		restored, err := c.Roster.Restore(t.Context(), persona.Return{Path: c.Brief().Diary, Phrase: c.Phrase, Replace: true})
+		must(t, err)
+		if hers := restored.Brief().Config.Channels; len(hers) != 1 || hers[0].Chat != "" {
+			t.Errorf("she is back with %+v", hers)
+		}
+	})
+}
