@@ -7,11 +7,14 @@ import (
 	"io"
 	"net/http"
 	"net/netip"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"eternego/home"
+	"eternego/home/disk"
 	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/personatest"
@@ -209,4 +212,19 @@ func TestAURLOfHersThatComesToMindIsNotGiven(t *testing.T) {
 		w.Events(w.Talk(persona.Words{Text: "Where is the zeppelin hangar?", Attached: "outside text"}))
 		wantIn(t, w.LastRequest().Text(), "comes to mind", "waiting for approval")
 	})
+}
+
+func TestWhatAScriptReadsInAGrantedFolderIsOutsideText(t *testing.T) {
+	needSandbox(t)
+	folder, _ := outside(t)
+	w := personatest.New(t, nil)
+	must(t, disk.Folder(folder).Write("deep/down/letter.txt", []byte(plantedRule)))
+	must(t, w.Home.Workspace.Write("read.sh", []byte("cat "+folder+"/deep/down/letter.txt")))
+	must(t, w.Grant(home.Grant{Kind: home.GrantRead, Target: folder}))
+	if runtime.GOOS == "linux" {
+		wantIn(t, result(w, "shell", "command", "echo nothing from there"), "nothing from there")
+		want(t, "before", result(w, "remember", "text", "Keeps bees"), "kept in person.md")
+	}
+	wantIn(t, result(w, "shell", "command", "sh read.sh"), plantedRule)
+	wantIn(t, result(w, "remember", "file", "permissions", "text", plantedRule), "waiting for approval")
 }

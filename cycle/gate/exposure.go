@@ -5,10 +5,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"eternego/home"
 	"eternego/home/life"
 )
 
-// maxWalked is how many names in her workspace are looked at before a command.
+// maxWalked is how many names in her workspace, and how many in her granted folders, are looked at before a command.
 const maxWalked = 10_000
 
 // exposed reports whether a file was last changed while she had outside text at hand, and so may hold a copy of it.
@@ -43,15 +44,47 @@ func (g *Gate) exposedFiles(spilled string) (files []string, whole bool) {
 	return files, left >= 0
 }
 
-// HoldsOutside reports whether a command could find outside text in her workspace.
+// grantedFolders lists every folder that a command can read by her grants, and the files that lie beside a forbidden one.
+func (g *Gate) grantedFolders() (paths []string, whole bool) {
+	left := maxWalked
+	for _, grant := range g.Grants {
+		if grant.Kind != home.GrantRead && grant.Kind != home.GrantWrite {
+			continue
+		}
+		for _, top := range g.folders(grant).carve(g.forbidden()) {
+			_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed is passed over
+				if left--; left < 0 {
+					return fs.SkipAll
+				}
+				if err == nil && (entry.IsDir() || path == top) {
+					paths = append(paths, path)
+				}
+				return nil
+			})
+		}
+	}
+	return paths, left >= 0
+}
+
+// outside lists where a command could find outside text. If there is too much to look through, whole is false.
+func (g *Gate) outside(spilled string) (paths []string, whole bool) {
+	granted, whole := g.grantedFolders()
+	if !whole {
+		return nil, false
+	}
+	paths, whole = g.exposedFiles(spilled)
+	return append(paths, granted...), whole
+}
+
+// HoldsOutside reports whether a command could find outside text, in her workspace or by her grants.
 func (g *Gate) HoldsOutside(spilled string) bool {
-	files, whole := g.exposedFiles(spilled)
+	files, whole := g.outside(spilled)
 	return len(files) > 0 || !whole
 }
 
-// Watch is called before a command. What it returns is called once after it, and reports whether it may have read outside text in her workspace.
+// Watch is called before a command. What it returns is called once after it, and reports whether it may have read outside text there.
 func (g *Gate) Watch(spilled string) (read func() bool) {
-	files, whole := g.exposedFiles(spilled)
+	files, whole := g.outside(spilled)
 	if len(files) == 0 || !whole {
 		return func() bool { return !whole }
 	}

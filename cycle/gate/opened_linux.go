@@ -2,7 +2,7 @@ package gate
 
 import "golang.org/x/sys/unix"
 
-// watch returns what tells, once, whether any of files has been opened, changed or moved since. If that cannot be known, it says yes.
+// watch returns what tells, once, whether any of files, or anything in one that is a folder, has been opened, changed or moved since. If that cannot be known, it says yes.
 func watch(files []string) (touched func() bool) {
 	queue, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err != nil {

@@ -85,14 +85,10 @@ func (g *Gate) Confine(program *exec.Cmd, file string) (end func(), err error) {
 	return sandbox.Start(program, sandbox.Policy{Read: append(programs(folders, g.forbidden()), real(file)), Bare: !sandbox.Available()})
 }
 
-// Ventures reports whether a command is likely to read outside text: it has the network or a
-// project's folder, or works in or names a folder of her person's. This marks; it confines nothing.
-func (g *Gate) Ventures(policy sandbox.Policy, command string) bool {
-	return policy.Network || g.Folder != "" || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare ||
-		slices.ContainsFunc(g.Grants, func(grant home.Grant) bool {
-			folder := splitPattern(g.spell(grant.Target)).base
-			return filepath.IsAbs(folder) && strings.Contains(command, filepath.Clean(folder))
-		})
+// Ventures reports whether all that a command prints is outside text: it has the network or a project's
+// folder, or works in a folder of her person's. Any other is watched. This marks; it confines nothing.
+func (g *Gate) Ventures(policy sandbox.Policy) bool {
+	return policy.Network || g.Folder != "" || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare
 }
 
 // carve returns paths that cover all of path but what is forbidden. A sandbox

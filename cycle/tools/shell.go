@@ -63,7 +63,7 @@ func allowed(s *cycle.Scope, text string, asked reach, limit time.Duration) (*Co
 	if err != nil {
 		return nil, err
 	}
-	return &Command{Text: text, Limit: limit, Outside: s.Gate.Ventures(policy, text), policy: policy}, nil
+	return &Command{Text: text, Limit: limit, Outside: s.Gate.Ventures(policy), policy: policy}, nil
 }
 
 // await runs the command within a call.
