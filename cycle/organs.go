@@ -116,6 +116,9 @@ func (c *Cycle) metered(slot string, model home.Organ, emit func(Event)) (organs
 	if err != nil {
 		return nil, err
 	}
+	if settings, _ := c.Home.Config(); slot == home.Eye && settings.Eye == nil { // one of her own was tested
+		organ = media.Doubted(organ, organs.Config{Model: model.Model}.Blind())
+	}
 	confine := (&gate.Gate{Home: c.Home}).Confine
 	return media.Fitted(announced{organ, m, emit}, confine), nil // so each part of a long recording is an attempt of its own
 }
