@@ -323,3 +323,19 @@ func TestLeaveToDelegateDoesNotPassToAnotherOfHerName(t *testing.T) {
 	w.Create("Bo")
 	wantIn(t, result(w, "delegate", "to", "Bo", "task", "Dig"), "waiting for approval")
 }
+
+func TestLeaveToDelegateDoesNotPassToALaterPersonaOfThatName(t *testing.T) {
+	w := personatest.New(t, nil)
+	stale := home.Grant{Kind: home.GrantDelegate, Target: "Bo"} // as a rename by hand leaves it
+	for _, takeTheName := range []func(){
+		func() { beside(w, w.Create("Di").Persona).Set("name", "Bo") },
+		func() { w.Create("Ed") },
+	} {
+		must(t, w.Home.Allow(stale))
+		takeTheName()
+		grants, err := w.Grants()
+		must(t, err)
+		want(t, "grants", len(grants), 0)
+		stale.Target = "Ed"
+	}
+}

@@ -47,6 +47,11 @@ func (p *Persona) reconfigure(ctx context.Context, change Change) (warning strin
 	if err != nil {
 		return "", err
 	}
+	for key, value := range change.Settings {
+		if strings.EqualFold(key, "name") {
+			p.roster.revokeDelegation(strings.TrimSpace(value)) // of one who had the name, and was renamed or removed by hand
+		}
+	}
 	defer p.edited()
 	if err := p.store(change, chosen); err != nil {
 		return "", invalid(err)
