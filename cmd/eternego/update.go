@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/install"
+	"eternego/panel/api"
 	"eternego/panel/client"
 )
 
@@ -142,6 +144,8 @@ type restartable struct {
 	service *install.Service
 	listen  string
 	started *os.Process
+	well    []string // the ids of those who were active before the update
+	tried   bool     // the new program has been started, so the next is the old one
 }
 
 func daemonOf(ctx context.Context, root home.Root, program string) install.Daemon {
@@ -171,7 +175,22 @@ func stillRunning(ctx context.Context, root home.Root) (daemon client.Client, up
 	return daemon, up
 }
 
+// whoIs lists the ids of the personas who have that status.
+func whoIs(ctx context.Context, daemon client.Client, status home.Status) (ids []string, err error) {
+	var all api.Personas
+	err = daemon.Get(ctx, "/api/personas", &all)
+	for _, p := range all.Personas {
+		if p.Status == status {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids, err
+}
+
 func (d *restartable) Stop(ctx context.Context) error {
+	if daemon, up := running(ctx, d.root); up && !d.tried {
+		d.well, _ = whoIs(ctx, daemon, home.Active) // then nobody is known to have been
+	}
 	if d.service != nil {
 		askToStop(ctx, d.root, d.service)
 		if err := d.service.Stop(); err != nil {
@@ -187,13 +206,25 @@ func (d *restartable) Stop(ctx context.Context) error {
 }
 
 func (d *restartable) Start(ctx context.Context, program string) error {
+	back := d.tried
+	d.tried = true
 	if err := d.come(ctx, program); err != nil {
 		return err
 	}
 	first := d.root.Daemon()
 	time.Sleep(probation)
-	if daemon, up := stillRunning(ctx, d.root); !up || d.root.Daemon() != first || daemon.Get(ctx, "/api/personas", nil) != nil {
+	daemon, up := stillRunning(ctx, d.root)
+	sick, err := whoIs(ctx, daemon, home.Sick)
+	sick = slices.DeleteFunc(sick, func(id string) bool { return !slices.Contains(d.well, id) })
+	switch {
+	case !up || d.root.Daemon() != first || err != nil:
 		return errors.New("it started and did not stay up; `eternego service logs` may say why")
+	case back:
+		for _, id := range sick { // sickness outlasts a restart
+			_ = daemon.Post(ctx, client.Hers(id, "/update"), api.Update{Status: home.Active}, nil) // her status says why she stays so
+		}
+	case len(sick) > 0 && len(sick) == len(d.well):
+		return errors.New("every persona fell sick under it; `eternego service logs` may say why")
 	}
 	return nil
 }
