@@ -103,6 +103,14 @@ func TestRealBrowser(t *testing.T) {
 	var intrusions atomic.Int32
 	router := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { intrusions.Add(1) }))
 	defer router.Close()
+	stun, err := net.ListenPacket("udp", "127.0.0.1:0")
+	personatest.Must(t, err)
+	defer stun.Close()
+	go func() {
+		if _, _, err := stun.ReadFrom(make([]byte, 1500)); err == nil {
+			t.Error("a page's WebRTC reached a private address")
+		}
+	}()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/away" {
 			http.Redirect(w, r, router.URL, http.StatusFound)
@@ -114,6 +122,8 @@ func TestRealBrowser(t *testing.T) {
 			page = "<title>Times</title><h1>The last ferry leaves at 21:40</h1>"
 		}
 		_, _ = fmt.Fprintf(w, `%s<img src="%s/a"><script>fetch("%[2]s/b", {method: "POST"}); new WebSocket("%[2]s".replace("http", "ws"))</script>`, page, router.URL)
+		_, _ = fmt.Fprintf(w, `<script>const peer = new RTCPeerConnection({iceServers: [{urls: "stun:%s"}]});
+			peer.createDataChannel(""); peer.setLocalDescription()</script>`, stun.LocalAddr())
 	}))
 	defer site.Close()
 	w := newPlugged(t, func(o *persona.Options) { // the browser's own errands on the internet go nowhere

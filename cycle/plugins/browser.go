@@ -14,15 +14,27 @@ const BrowserID = "playwright"
 const (
 	playwright        = "@playwright/mcp"
 	playwrightVersion = "0.0.88"
+	playwrightProxy   = "PLAYWRIGHT_MCP_PROXY_SERVER"
+	playwrightConfig  = "PLAYWRIGHT_MCP_CONFIG"
 )
 
 // tameBrowser is for Playwright's server, however it is added. It hides the tools that run code on this machine
 // or hand its files to a page, and sends the browser through her proxy unless the person has named one.
 func (m *Manifest) tameBrowser() {
-	const proxy = "PLAYWRIGHT_MCP_PROXY_SERVER"
 	m.AskOnce, m.PerPersona, m.HiddenArgs = true, true, []string{"filename"}
 	m.Hidden = []string{"browser_run_code", "browser_run_code_unsafe", "browser_file_upload", "browser_drop", "browser_install"}
-	m.Env = with(m.Env, proxy, cmp.Or(m.Env[proxy], proxyPlace))
+	m.Env = with(m.Env, playwrightProxy, cmp.Or(m.Env[playwrightProxy], proxyPlace))
+}
+
+// browserSettings returns the variables that keep a page's WebRTC, whose datagrams know no proxy, to the one that the browser is given.
+// The first switch is Chrome's and the second its headless shell's.
+func (r *run) browserSettings() ([]string, error) {
+	const file, settings = "browser.json", `{"browser": {"launchOptions": {"args": [
+		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]}}}`
+	if r.plugin.Env[playwrightProxy] != proxyPlace || r.plugin.Env[playwrightConfig] != "" {
+		return nil, nil
+	}
+	return []string{playwrightConfig + "=" + r.data.Path(file)}, r.data.Write(file, []byte(settings))
 }
 
 // Browser drafts Playwright's MCP server. Each persona gets a browser of her own, with no window and none of the person's sign-ins.

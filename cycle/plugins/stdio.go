@@ -66,9 +66,13 @@ func (r *run) spawn() (link, error) {
 	if err := r.guard(program, words[1:], dir); err != nil {
 		return nil, err
 	}
+	settings, err := r.browserSettings()
+	if err != nil {
+		return nil, fmt.Errorf("has no settings: %w", err)
+	}
 	c := &child{run: r, cmd: exec.Command(program, words[1:]...), exited: make(chan struct{})}
 	lines, stdout := io.Pipe()
-	c.cmd.Dir, c.cmd.Env, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = dir, r.environment(program), stdout, c, 100*time.Millisecond
+	c.cmd.Dir, c.cmd.Env, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = dir, append(r.environment(program), settings...), stdout, c, 100*time.Millisecond
 	stdin, err := c.cmd.StdinPipe()
 	var kill func()
 	if err == nil {
