@@ -35,6 +35,9 @@ type inChat struct{ p *Persona }
 func (c inChat) Changed() { c.p.announce() }
 
 func (c inChat) Obey(ctx context.Context, kind, text string, interim func(string)) (string, bool) {
+	if word, about, ok := slashed(text); ok && about == "" && (word == "" || commandName(word) == "help") {
+		return c.help(), true
+	}
 	outcome, err := c.p.ObeyFrom(ctx, Caller{kind, interim}, life.Main, text)
 	switch {
 	case err != nil:
@@ -47,6 +50,15 @@ func (c inChat) Obey(ctx context.Context, kind, text string, interim func(string
 		return prose.Fence("", outcome.Text), true
 	}
 	return outcome.Text, true
+}
+
+// help lists only what works here, and in no columns, which a phone would break.
+func (c inChat) help() string {
+	var lines []string
+	for _, command := range c.p.menu() {
+		lines = append(lines, "- /"+command.Name+": "+command.Description)
+	}
+	return strings.Join(lines, "\n") + "\n\n/help and a command's name says what may follow it."
 }
 
 func (c inChat) remark(refused error) string {

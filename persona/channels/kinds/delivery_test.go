@@ -165,6 +165,10 @@ func TestCommandsRunOnceAndWhileSheIsSick(t *testing.T) {
 		c.next("the nearest is /status")
 		c.write("/threads other")
 		c.next("always her main conversation")
+		c.write("/help")
+		if help := c.next("/status: Show how she is").Text; strings.Contains(help, "/threads") {
+			c.T.Errorf("the help offers what a chat cannot do: %s", help)
+		}
 		c.write("/etc/hosts is a file")
 		c.next("Echo /etc/hosts")
 
