@@ -30,21 +30,10 @@ func (c *cli) board() *cobra.Command {
   eternego board list --project Garden`
 	cmd.PersistentFlags().StringVar(&b.project, "project", "", "its name or id; not needed when there is only one")
 	_ = cmd.RegisterFlagCompletionFunc("project", b.completeProjects) // the flag is there
-	for _, part := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Todos:", b.todoCommands()},
-		{"What happened:", b.recordCommands()},
-		{"Projects:", []*cobra.Command{b.newProject(), b.projects(), b.lanes(), b.teams(), b.labels(), b.templates(), b.switches()}},
-		{"Copies:", []*cobra.Command{b.export(), b.importBoard(), b.snapshots(), b.recover()}},
-	} {
-		cmd.AddGroup(&cobra.Group{ID: part.title, Title: part.title})
-		for _, each := range part.commands {
-			each.GroupID = part.title
-			cmd.AddCommand(each)
-		}
-	}
+	addUnder(cmd, "Todos:", b.todoCommands()...)
+	addUnder(cmd, "What happened:", b.recordCommands()...)
+	addUnder(cmd, "Projects:", b.newProject(), b.projects(), b.lanes(), b.teams(), b.labels(), b.templates(), b.switches())
+	addUnder(cmd, "Copies:", b.export(), b.importBoard(), b.snapshots(), b.recover())
 	return cmd
 }
 

@@ -43,6 +43,7 @@ type room struct {
 	asking
 
 	stage string
+	began time.Time     // of the turn that is under way
 	draft string        // what has streamed and is not stored yet
 	last  string        // her last stored message
 	calls []cycle.Event // that run now, each with its latest progress
@@ -187,6 +188,9 @@ func (s *chat) hear(frame client.Frame) {
 			s.rest()
 			s.screen.Print(console.Faint, "· that was not her answer; she starts again")
 		}
+		if !r.busy() {
+			r.began = time.Now()
+		}
 		r.stage = frame.Stage
 	case cycle.ToolStart:
 		r.calls = append(r.calls, frame.Event)
@@ -258,5 +262,21 @@ func (r *room) notes() (notes []console.Note) {
 		return notes
 	}
 	doing := map[string]string{"learn": "learning how", "consolidate": "folding her day into memory", "archive": "folding her day into memory"}
-	return []console.Note{{Style: console.Faint, Text: r.her.Name + " is " + cmp.Or(doing[r.stage], "thinking") + "…"}}
+	return []console.Note{{Style: console.Faint, Text: r.her.Name + " is " + cmp.Or(doing[r.stage], "thinking") + "…" + r.waited()}}
+}
+
+// waited says how long the turn has taken once that is long, so that a slow model does not look like a dead one.
+func (r *room) waited() string {
+	if took := time.Since(r.began).Round(time.Second); took >= 5*time.Second {
+		return " " + took.String()
+	}
+	return ""
+}
+
+// tick fires when waited has more to say. While she rests it never does.
+func (r *room) tick() <-chan time.Time {
+	if r.busy() {
+		return time.After(time.Second)
+	}
+	return nil
 }

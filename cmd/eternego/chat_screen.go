@@ -83,6 +83,7 @@ func (c *cli) chatOnScreen(ctx context.Context, flags chatFlags) error {
 			s.press(ctx, key)
 		case work := <-s.later:
 			work()
+		case <-s.room.tick():
 		case <-signalled.Done():
 			quit(nil)
 		}
