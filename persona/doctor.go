@@ -109,13 +109,16 @@ func (p *Persona) Examine(ctx context.Context, e Examination) []Finding {
 	return all
 }
 
-// Examine reads every page of the board and of the dashboards, where they have been used.
+// Examine reads every page of the board and of the dashboards, where they have been used, and names a skin that is chosen in vain.
 func (r *Roster) Examine() (all []Finding) {
 	if stored, err := r.board.Verify(); stored {
 		all = append(all, Judged("board", err, "board.db is whole"))
 	}
 	if stored, err := r.Dashboards.Verify(); stored {
 		all = append(all, Judged("dashboards", err, "dashboards.db is whole"))
+	}
+	if err := r.checkSkin(); err != nil {
+		all = append(all, Found("skin", Noted, err.Error()))
 	}
 	return all
 }

@@ -24,6 +24,16 @@ func (r *Roster) Skin() home.Skin {
 	return skin
 }
 
+// checkSkin says why the skin that settings.json names is not worn, if it is not.
+func (r *Roster) checkSkin() error {
+	settings, _ := r.Root.Settings() // a broken file has a finding of its own
+	if settings.Skin == "" {
+		return nil
+	}
+	_, err := home.SkinNamed(settings.Skin, r.pluginSkins()...)
+	return err
+}
+
 // SetSkin chooses the skin of the panel and the terminal, for every persona.
 func (r *Roster) SetSkin(name string) error {
 	skin, err := home.SkinNamed(name, r.pluginSkins()...)
