@@ -159,7 +159,7 @@ func readText(args []string, limit int) (string, error) {
 	case len(data) > limit:
 		return "", fmt.Errorf("%s is over %s, which is the limit here; shorten it", args[0], humanize.IBytes(uint64(limit)))
 	}
-	return disk.Text(data), nil
+	return disk.ExactText(args[0], data)
 }
 
 // written gives keep an instruction's text from a file or stdin, or at a terminal from the person's editor, which starts on draft.
