@@ -128,24 +128,16 @@ func (d design) traits() string {
 // returned or showed would pass through a model or a record, so she is given no recovery phrase,
 // and the person is told how to get one.
 func (r *Roster) bringForth(ctx context.Context, s *cycle.Scope, d design, base *templates.Template) (her *Persona, said string, err error) {
-	mind := s.Config.Thinking
-	key, err := s.Home.Secrets.Resolve(mind.APIKey)
-	if err != nil {
-		return nil, "", err
-	}
 	from := &templates.Template{Traits: templates.Traits{Description: d.Description, Toolset: d.Toolset, Capabilities: d.Capabilities}, Files: map[string][]byte{}}
 	if base != nil {
 		maps.Copy(from.Files, base.Files)
 	}
 	from.Files[templates.Soul] = []byte(d.Soul + "\n")
-	born, err := r.Create(ctx, Birth{
-		Name: d.Name, Thinking: Model{Provider: mind.Provider, Name: mind.Model, URL: mind.URL, Key: key}, NoCheck: true, phraseless: true,
-		from: from,
-		finish: func(config *home.Config) {
-			mind.APIKey = config.Thinking.APIKey // her own copy
-			config.Thinking, config.Timezone = mind, s.Config.Timezone
-		},
-	})
+	birth := Birth{Name: d.Name, from: from, phraseless: true}
+	if err := birth.takeAfter(s.Home, s.Config); err != nil {
+		return nil, "", err
+	}
+	born, err := r.Create(ctx, birth)
 	if err != nil {
 		return nil, "", err
 	}

@@ -29,10 +29,38 @@ type Birth struct {
 	Offer    bool // her status says that her words may not be saved, until ConfirmPhrase
 
 	Template string // the default one if empty
+	Like     string // a persona whose Mind, time zone and search she starts with, in place of Thinking
 
 	from       *templates.Template // in place of Template
 	finish     func(*home.Config)  // has the last word on her draft
 	phraseless bool                // nobody is there to be shown a phrase, so she gets none yet
+}
+
+// takeAfter has her start with the Mind, time zone and search of another, and a copy of that Mind's key. The Mind is not tested again.
+func (b *Birth) takeAfter(h *home.Home, other home.Config) error {
+	mind := other.Thinking
+	key, err := h.Secrets.Resolve(mind.APIKey)
+	b.Thinking, b.NoCheck = Model{Provider: mind.Provider, Name: mind.Model, URL: mind.URL, Key: key}, true
+	b.finish = func(config *home.Config) {
+		mind.APIKey = config.Thinking.APIKey // her own copy
+		config.Thinking, config.Timezone, config.Search = mind, other.Timezone, other.Search
+	}
+	return err
+}
+
+// liken settles what Like stands for.
+func (r *Roster) liken(birth *Birth) error {
+	if birth.Like == "" {
+		return nil
+	}
+	if birth.Thinking != (Model{}) || len(birth.Organs)+len(birth.Channels) > 0 {
+		return refuse(ErrInvalid, "one who is made like another takes no model or channel of her own; give her those afterwards")
+	}
+	other, err := r.Find(birth.Like)
+	if err != nil {
+		return err
+	}
+	return invalid(birth.takeAfter(other.home, other.Brief().Config))
 }
 
 // Born is a new persona. Phrase is kept nowhere else.
@@ -53,7 +81,7 @@ func (r *Roster) nameIsFree(name string) error {
 func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error) {
 	config := home.DefaultConfig()
 	config.ID, config.Name, config.Birthday = uuid.NewString(), strings.TrimSpace(birth.Name), time.Now().Format(time.DateOnly)
-	if err := cmp.Or(invalid(home.CheckName(config.Name)), r.nameIsFree(config.Name)); err != nil {
+	if err := cmp.Or(invalid(home.CheckName(config.Name)), r.nameIsFree(config.Name), r.liken(&birth)); err != nil {
 		return born, err
 	}
 	template, err := r.templateFor(birth)

@@ -41,12 +41,14 @@ func (c *cli) create() *cobra.Command {
 				return err
 			}
 		}
-		if err := c.chooseMind(ctx, machine(), &mind.Model); err != nil {
-			return err
+		if creation.Like == "" {
+			if err := c.chooseMind(ctx, machine(), &mind.Model); err != nil {
+				return err
+			}
 		}
 		creation.Name, creation.ThinkingModel, creation.ThinkingProvider = args[0], mind.Model.Model, mind.Provider
 		creation.ThinkingURL, creation.ThinkingAPIKey = mind.URL, mind.APIKey
-		if !creation.NoCheck && isTerminal(os.Stderr) {
+		if !creation.NoCheck && creation.Like == "" && isTerminal(os.Stderr) {
 			tell("Testing %s…", creation.ThinkingModel)
 		}
 		var created api.Created
@@ -67,6 +69,8 @@ func (c *cli) create() *cobra.Command {
 	})
 	mind.add(cmd)
 	c.templateFlag(cmd, &creation.Template)
+	cmd.Flags().StringVar(&creation.Like, "like", "", "start with this persona's Mind, key, time zone and search")
+	_ = cmd.RegisterFlagCompletionFunc("like", c.completeNames) // the flag is there
 	cmd.Flags().IntVar(&creation.ThinkingContext, "context", 0, "the model's context in tokens, if its server does not say")
 	cmd.Flags().BoolVar(&creation.NoCheck, "no-check", false, "do not test the model")
 	return cmd

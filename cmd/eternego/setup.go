@@ -28,7 +28,7 @@ func machine() install.Machine {
 // chooseMind completes what the flags say of her Mind: from the environment, and with a person at the terminal by asking.
 func (c *cli) chooseMind(ctx context.Context, m install.Machine, mind *api.Model) error {
 	if mind.Model == "" && !isTerminal(os.Stdin) {
-		return misuse{errors.New("she needs a model to think with; name one with --model")}
+		return misuse{errors.New("she needs a model to think with; name one with --model, or take another persona's with --like")}
 	}
 	if *mind == (api.Model{}) {
 		if err := c.offerFound(ctx, m, mind); err != nil {

@@ -49,7 +49,7 @@ type Personas struct {
 // Creation is what a new persona is made of.
 type Creation struct {
 	Name             string `json:"name"`
-	ThinkingModel    string `json:"thinking_model"`
+	ThinkingModel    string `json:"thinking_model,omitempty" doc:"Needed unless like is given."`
 	ThinkingProvider string `json:"thinking_provider,omitempty" doc:"ollama if left out."`
 	ThinkingURL      string `json:"thinking_url,omitempty"`
 	ThinkingAPIKey   string `json:"thinking_api_key,omitempty"`
@@ -57,6 +57,7 @@ type Creation struct {
 	OtherOrgans
 	BotTokens
 	Template string `json:"template,omitempty" doc:"companion if left out; /api/templates lists them."`
+	Like     string `json:"like,omitempty" doc:"A persona whose Mind, key, time zone and search she starts with."`
 	NoCheck  bool   `json:"no_check,omitempty" doc:"Do not test her models."`
 }
 
@@ -77,9 +78,11 @@ func (r *routes) roster() {
 	})
 	handle(r, "POST /api/persona/create", "Create a persona", func(ctx context.Context, in *offering[Creation]) (Created, error) {
 		c := in.Body
-		r.machine("").Complete(c.ThinkingProvider, &c.ThinkingURL, &c.ThinkingAPIKey)
+		if c.Like == "" {
+			r.machine("").Complete(c.ThinkingProvider, &c.ThinkingURL, &c.ThinkingAPIKey)
+		}
 		birth := persona.Birth{
-			Name: c.Name, NoCheck: c.NoCheck, Offer: in.Offer, Template: c.Template, Organs: otherOrgans(byName[string](c.OtherOrgans)),
+			Name: c.Name, NoCheck: c.NoCheck, Offer: in.Offer, Template: c.Template, Like: c.Like, Organs: otherOrgans(byName[string](c.OtherOrgans)),
 			Thinking: persona.Model{Provider: c.ThinkingProvider, Name: c.ThinkingModel, URL: c.ThinkingURL, Key: c.ThinkingAPIKey, Context: c.ThinkingContext},
 			Channels: channelWishes(byName[string](c.BotTokens)),
 		}
