@@ -244,8 +244,10 @@ func (r *Roster) Find(who string) (*Persona, error) {
 	case len(found) == 1:
 		found[0].begin()
 		return found[0], nil
+	case len(found) > 1 && who == Only:
+		return nil, refuse(ErrInvalid, "there are %d personas; say which, as with `--persona %s`, and `eternego list` shows them all", len(found), found[0].typed())
 	case len(found) > 1:
-		return nil, refuse(ErrInvalid, "that could be any of %d personas; name one as `eternego list` shows them, by her id if names are alike", len(found))
+		return nil, refuse(ErrInvalid, "%d personas have that name; give her id, which `eternego list` shows", len(found))
 	case who == Only:
 		return nil, refuse(ErrNotFound, "there is no persona yet; make one with `eternego create NAME`")
 	default:
