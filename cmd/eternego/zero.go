@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -104,7 +105,19 @@ func (c *cli) follow(ctx context.Context, daemon client.Client, thread, route st
 		}
 	}()
 	defer out.endLine()
-	return daemon.Turn(ctx, c.hers(route), in, out.hear)
+	const long = 10 * time.Second
+	silence := time.AfterFunc(long, func() {
+		if !c.json && isTerminal(os.Stderr) {
+			tell("· she is still thinking; Ctrl-C stops her")
+		}
+	})
+	defer silence.Stop()
+	return daemon.Turn(ctx, c.hers(route), in, func(event cycle.Event) {
+		if event.Type == cycle.TextDelta || event.Type == cycle.ToolStart {
+			silence.Stop()
+		}
+		out.hear(event)
+	})
 }
 
 // askApproval returns the person's answer. One about the folder that they are in may grant her all of that folder.

@@ -43,7 +43,7 @@ onSubmit(form, async () => {
   await handOver(imported, more ? "Go on" : "Meet her");
   if (!more) return meet();
 
-  showNotes(notes);
+  showNotes(notes, persona.id);
   const asked = reach.map((grant) => {
     const box = Object.assign(document.createElement("input"), { type: "checkbox" });
     const label = Object.assign(document.createElement("label"), { className: "check" });
