@@ -108,6 +108,7 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 		Events:   func(event cycle.Event) { logEvent(progress, &event) },
 		Waiting:  progress.Waiting,
 		format:   job.Format,
+		question: job.Question,
 		prompted: func(thread, system string) { progress.Began(thread, "", system) },
 		lineage:  lineage{run: true, board: job.Run, guest: c.roster.guest(p, job.Keys), witness: c.traces.witness(job.Folder, progress)},
 	})
@@ -125,7 +126,7 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 	case errors.Is(err, ErrStopped) && ctx.Err() == nil: // in her thread; it must not simply start again
 		err = errors.Join(err, c.roster.board.Stop(board.Person(), job.Todo))
 	}
-	return board.Result{Reply: result.Reply, Outside: result.Outside}, err
+	return board.Result{Reply: result.Reply, Answer: result.Answer, Review: job.Review, Outside: result.Outside}, err
 }
 
 // logEvent puts into a run's log what a person would want to see of it.

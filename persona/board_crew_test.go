@@ -284,3 +284,35 @@ func TestATeamIsDraftedApprovedAndWorks(t *testing.T) {
 	soon(t, "the team finishes a todo", func() bool { return crewTodo(w, id).Done })
 	wantIn(t, w.Say("again"), "taken by a project")
 }
+
+func TestAReviewThatGivesNoVerdictIsAskedForOne(t *testing.T) {
+	for _, each := range []struct {
+		review, answer string
+		done           bool
+	}{
+		{"It looks right to me.", "PASS", true},
+		{"The plan names no beans.", "FAIL", false},
+		{"FAILED: no beans.", "As I said.", false},
+		{"Nothing is amiss.", "As I said.", true},
+		{" ", " ", false},
+	} {
+		meshTest(t, "Bo", func(h model.Heard) model.Answer {
+			switch {
+			case speaker(h) != "Bo":
+				return model.Say("I wrote plan.txt.")
+			case strings.Contains(h.Last().Text, "cannot tell from your reply"):
+				return model.Say(each.answer)
+			}
+			return model.Say(each.review)
+		}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+			id := crewFile(w, crewProject(w, "Bo"), "Plan the bed")
+			calendarPass(time.Minute)
+			want(t, "done after "+each.review, crewTodo(w, id).State == board.Done, each.done)
+			if worker := heardBy(w, "Ada"); each.done {
+				want(t, "calls of the worker and the reviewer", []int{len(worker), len(heardBy(w, "Bo"))}, []int{1, 2})
+			} else {
+				wantIn(t, worker[1].Last().Text, each.review)
+			}
+		})
+	}
+}

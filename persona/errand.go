@@ -45,7 +45,8 @@ type Errand struct {
 	Events  func(cycle.Event)
 	Waiting func(question string) // she waits for her person's approval; "" when she goes on
 
-	format   string // of her reply; follows Standing, and is never cut
+	format   string                    // of her reply; follows Standing, and is never cut
+	question func(reply string) string // optional; what to ask her once more about her reply, or ""
 	prompted func(thread, system string)
 	lineage  lineage
 }
@@ -68,6 +69,7 @@ type lineage struct {
 type Result struct {
 	Thread  string
 	Reply   string // her last words
+	Answer  string // and those that followed, if she was asked once more
 	Outside bool   // she had outside text before her, so Reply may hold some
 	Model   string
 
@@ -97,15 +99,11 @@ func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err erro
 	watch.listener, _ = p.Listen(th.name)
 	defer watch.listener.Close()
 
-	opening := life.Message{Thread: th.name, Role: life.Person, Origin: life.FromPersona, Text: e.Text}
-	if opening.Name, opening.Fleeting, opening.Background, opening.Unattended = e.From, true, e.Background, e.Unattended; e.Outside {
-		opening.Origin = life.FromOutside
-	}
-	if ctx.Err() == nil {
-		err = p.arrive(th.name, false, func(tx *life.Tx) (bool, error) { return tx.Deliver(&opening) }, func() {})
-	}
-	if err == nil {
-		err = watch.follow(ctx)
+	if err = watch.ask(ctx, e.Text); err == nil && e.question != nil && watch.conclude() == nil {
+		if question := e.question(watch.result.Reply); question != "" {
+			watch.again = true
+			err = watch.ask(ctx, question)
+		}
 	}
 	switch {
 	case err == nil:

@@ -22,12 +22,27 @@ type errandWatch struct {
 	listener *Listener
 	result   Result
 	failure  error
+	again    bool        // she has replied, and is asked once more
 	asked    []time.Time // when each of its questions was
+}
+
+// ask gives her text in the errand's name, and follows what she does.
+func (w *errandWatch) ask(ctx context.Context, text string) error {
+	m := life.Message{Thread: w.result.Thread, Role: life.Person, Origin: life.FromPersona, Text: text}
+	if m.Name, m.Fleeting, m.Background, m.Unattended = w.From, true, w.Background, w.Unattended; w.Outside {
+		m.Origin = life.FromOutside
+	}
+	if ctx.Err() == nil {
+		if err := w.p.arrive(m.Thread, false, func(tx *life.Tx) (bool, error) { return tx.Deliver(&m) }, func() {}); err != nil {
+			return err
+		}
+	}
+	return w.follow(ctx)
 }
 
 // follow returns once she has settled with no question open, or has failed.
 func (w *errandWatch) follow(ctx context.Context) error {
-	if w.Began != nil {
+	if w.Began != nil && !w.again {
 		w.Began(w.result.Thread)
 	}
 	for {
@@ -165,7 +180,9 @@ func (w *errandWatch) conclude() error {
 		return cmp.Or(err, w.failure)
 	}
 	last, before := all[len(all)-1], all[len(all)-2]
-	if !last.Report {
+	if !last.Report && w.again {
+		w.result.Answer = w.p.cycle.Scrub(last.Text)
+	} else if !last.Report {
 		w.result.Reply = w.p.cycle.Scrub(last.Text)
 	}
 	switch {

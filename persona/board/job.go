@@ -79,7 +79,7 @@ func (v view) job(t *todo) (Job, error) {
 	}
 	b.notes(thread)
 	slices.Sort(b.keys)
-	job.Message, job.Outside, job.Keys = b.String(), b.outside, slices.Compact(b.keys)
+	job.Message, job.Outside, job.Keys, job.Review = b.String(), b.outside, slices.Compact(b.keys), v.reviews(t, thread)
 	return job, nil
 }
 

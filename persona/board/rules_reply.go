@@ -161,7 +161,7 @@ func judge(stopped string, result Result, err error) outcome {
 		failure.why = runFailed + strings.TrimSuffix(err.Error(), ".") + "."
 		return failure
 	}
-	r := parseReply(result.Reply)
+	r := parseReply(result.Reply).answered(result.Answer, result.Review)
 	o := outcome{status: RunOK, kind: "report", reply: r, outside: result.Outside}
 	switch {
 	case r.verdict == "FAIL":

@@ -39,6 +39,7 @@ type Job struct {
 	Format             string // the reply format: after them
 	Message            string // the todo
 	Outside            bool   // About or Message holds outside text
+	Review             bool   // it is to judge the work of the lane before
 
 	Keys []string // the ids of the keys that wrote any of them, or whose words led to a run that did
 }
@@ -46,6 +47,8 @@ type Job struct {
 // Result is how a run ended.
 type Result struct {
 	Reply   string // her last words
+	Answer  string // and those that followed, if she was asked the Question of her Job
+	Review  bool   // as that Job has it
 	Outside bool   // her context held outside text
 }
 
