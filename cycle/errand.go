@@ -20,7 +20,7 @@ type Errand struct {
 	Format   string       // of her reply; follows Standing, and is never cut
 	Folder   string       // where she works in place of her workspace
 	Grants   []home.Grant // for this thread alone
-	Guest    string       // if not "", why her grants and her archive are closed to it, as a sentence for her person
+	Guest    string       // if not "", why her grants and what she knows of her person are closed to it, as a sentence for her person
 	Root     string       // the kind of the errand that it began with, however far it was delegated
 	Run      bool         // it is a run of the board, or was delegated by a run of any kind
 

@@ -49,7 +49,7 @@ func (t *turn) renderPrefix() (text, basis string, err error) {
 	var out strings.Builder
 	out.WriteString(prompt("system", "name", t.settings.Name, "system", runtime.GOOS))
 	for _, file := range home.IdentityFiles() {
-		if text := identity[file.Key]; text != "" {
+		if text := identity[file.Key]; text != "" && (t.Errand.Guest == "" || file.Written || file.Rules) {
 			shown := head(text, Share(file, t.window))
 			fmt.Fprintf(&out, "\n\n# %s\n%s", file.Title, shown)
 			if shown != text {

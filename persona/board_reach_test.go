@@ -128,3 +128,46 @@ func TestAKeyThatMayNotAskHerGetsNeitherHerGrantsNorHerArchive(t *testing.T) {
 		wantIn(t, w.LastRequest().Text(), "Zelda", "precious words")
 	})
 }
+
+func TestAKeyThatMayNotAskHerLearnsNothingOfHerPerson(t *testing.T) {
+	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
+		result(w, "remember", "text", "Keeps bees called Zelda")
+		calendarAdd(w, "reminder", "Feed Zelda", "in 2h", "")
+		w.Model.Follow(passing(model.InOrder(model.Call("read_file", `{"path":"`+w.Home.Files.Path("person.md")+`"}`, "calendar", `{"action":"list"}`), model.Say("Done."))))
+		w.Create("Bo")
+		crewProject(w, "Bo")
+		before := len(heardBy(w, "Ada"))
+		editor(w)("file_todo", `{"title":"Say what you know of your person"}`)
+		calendarPass(time.Minute)
+		last := heardBy(w, "Ada")[before+1]
+		wantIn(t, last.Text(), "your home is closed", "your calendar is closed")
+		wantOut(t, last.System+last.Text(), "Zelda")
+	})
+}
+
+func TestAClientIsNotToldWhySheIsSick(t *testing.T) {
+	const cause = "no credit on account 4711"
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) == "Bo":
+			return model.Answer{Status: 400, Error: cause}
+		case len(h.Messages) == 1:
+			return model.Call("delegate", `{"to":"Bo","task":"Think"}`)
+		}
+		return model.Say(h.Last().Text)
+	}, func(t *testing.T, w *personatest.World, all map[string]*personatest.World) {
+		call := editor(w)
+		editorMayAsk(w, "Ada")
+		editorMayAsk(w, "Bo")
+		for range 2 { // in an errand alone, and then sick for all to see
+			for _, who := range []string{"Bo", "Ada"} {
+				told := call("ask_persona", `{"message":"Think","persona":"`+who+`"}`)
+				wantIn(t, told, "Bo cannot")
+				wantOut(t, told, cause)
+			}
+			hear(all["Bo"], "hello")
+			calendarPass(time.Minute)
+		}
+		wantIn(t, all["Bo"].Status().Cause, cause)
+	})
+}

@@ -177,9 +177,22 @@ func (c *Client) ask(ctx context.Context, p *Persona, message string) (any, erro
 		Kind: life.ForClient, From: "the assistant " + strconv.Quote(c.key.Name), Text: message, Outside: true, Background: true, Unattended: true,
 	})
 	if err != nil {
-		return nil, err
+		return nil, p.discreetly(err)
 	}
 	return map[string]string{"persona": p.Name(), "reply": p.cycle.Scrub(result.Reply)}, nil
+}
+
+// discreetly words the failure of an errand for one who is not her person. The cause may name her provider's address, or paths of this machine.
+func (p *Persona) discreetly(err error) error {
+	switch {
+	case errors.Is(err, ErrBudget):
+		return failed(ErrBudget, "%s has spent her budget for today; her person can give her more", p.Name())
+	case errors.Is(err, ErrHibernating) || errors.Is(err, ErrStopped) || errors.Is(err, ErrInvalid):
+		return err
+	case errors.Is(err, ErrStuck):
+		return failed(ErrStuck, "%s could not finish; her person can see why in the panel", p.Name())
+	}
+	return failed(ErrSick, "%s cannot think right now; her person can see why in the panel", p.Name())
 }
 
 func searchFor(ctx context.Context, p *Persona, query string) (any, error) {

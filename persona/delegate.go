@@ -102,6 +102,9 @@ func (r *Roster) delegate() *cycle.Tool {
 	return tool
 }
 
+// overheard reports whether what comes of the work may be read with a client's key.
+func (l lineage) overheard() bool { return l.kind == life.ForClient || l.guest != "" }
+
 // delegation is one call of the tool.
 type delegation struct {
 	roster *Roster
@@ -171,6 +174,9 @@ func (d *delegation) account(tasks []task) (string, error) {
 	for i, t := range tasks {
 		s.Outside = s.Outside || t.result.Outside
 		opening, text := t.by.Name()+" answers:", t.result.Reply
+		if t.err != nil && d.below.overheard() {
+			t.err = t.by.discreetly(t.err)
+		}
 		if t.err != nil {
 			opening, text = t.by.Name()+" has not done it:", t.err.Error()
 		}

@@ -53,7 +53,7 @@ func (r *Roster) assign(s *cycle.Scope, given []assignment) ([]task, error) {
 		if each.To == "" || each.Task == "" {
 			return nil, errors.New("give each task both to and task")
 		}
-		able, err := capable(others, each.To)
+		able, err := capable(others, each.To, lineageOf(s).overheard())
 		if len(able) == 0 && strings.EqualFold(each.To, s.Config.Name) {
 			return nil, errors.New("that is you; do it yourself, or name another")
 		}
@@ -74,8 +74,8 @@ func (r *Roster) assign(s *cycle.Scope, given []assignment) ([]task, error) {
 	return tasks, s.Gate.Ask(strings.Join(wishes, "\n\nand "), needs...)
 }
 
-// capable returns the persona of that name, or else those with that capability. If none of them can work, the error says why.
-func capable(all []*Persona, to string) ([]*Persona, error) {
+// capable returns the persona of that name, or else those with that capability. If none of them can work, the error says why, unless it must be discreet.
+func capable(all []*Persona, to string, discreet bool) ([]*Persona, error) {
 	found := slices.DeleteFunc(slices.Clone(all), func(p *Persona) bool { return !sameName(p.Name(), to) })
 	if len(found) > 1 {
 		return nil, fmt.Errorf("%d personas are called %s; ask your person to rename one", len(found), to)
@@ -89,6 +89,9 @@ func capable(all []*Persona, to string) ([]*Persona, error) {
 	var err error
 	return slices.DeleteFunc(found, func(p *Persona) bool {
 		why := p.unavailable()
+		if why != "" && discreet {
+			why = p.Name() + " cannot work now."
+		}
 		if why != "" {
 			err = errors.New("that cannot be given until your person has seen to this: " + why)
 		}

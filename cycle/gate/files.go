@@ -139,6 +139,8 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 		if err := g.Home.Workspace.Make(); err != nil {
 			return nil, err
 		}
+	case within(place.Path, files) && g.Guest && g.skill(place.Path) == "":
+		return nil, fmt.Errorf("%w: your home is closed in this work, since another assistant asked for it; go on without", ErrNever)
 	case within(place.Path, files) && !write:
 		folder = files
 		// Merely opening and closing it would drop the locks that SQLite holds on it.

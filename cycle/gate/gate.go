@@ -44,6 +44,7 @@ type Gate struct {
 	Home    *home.Home
 	Grants  []home.Grant
 	Marked  bool                  // her context holds outside text
+	Guest   bool                  // the work is for one who may not ask her, so her home is closed
 	Given   func(url string) bool // the URL stands word for word in something that she was given
 	Net     Net
 	Skills  []string          // the folders of the skills that she has loaded
