@@ -53,6 +53,7 @@ linters:
         product:
           files: ["!$test", "!${config-path}/cmd/bench/**", "!${config-path}/**/*test/**"]
           deny:
+            - { pkg: eternego/home/hometest, desc: "checks live in tests, never in the product" }
             - { pkg: eternego/organs/organstest, desc: "fakes live in tests and benchmarks, never in the product" }
             - { pkg: eternego/persona/personatest, desc: "fakes live in tests and benchmarks, never in the product" }
 formatters:

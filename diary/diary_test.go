@@ -17,16 +17,12 @@ import (
 
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/hometest"
 )
 
 const words Phrase = "legal winner thank year wave sausage worth useful legal winner thank year wave sausage worth useful legal winner thank year wave sausage worth title"
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = hometest.Must
 
 func refused(t *testing.T, err error, says string) {
 	t.Helper()

@@ -11,15 +11,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"eternego/home/hometest"
 	"eternego/home/life"
 )
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var ok = hometest.Must
 
 func newHome(t *testing.T) *Home {
 	t.Helper()

@@ -13,6 +13,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/persona"
@@ -22,14 +23,7 @@ import (
 // untilTold runs until her workspace has a file called go. Its child would run for ever.
 const untilTold = "sleep 1000 & echo begun >> runs; echo first words; echo $! > pid.new; mv pid.new pid; until [ -e go ]; do sleep 0.02; done; echo last words"
 
-func soon(t *testing.T, what string, so func() bool) {
-	t.Helper()
-	for began := time.Now(); !so(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(began) > time.Minute {
-			t.Fatalf("never: %s", what)
-		}
-	}
-}
+var soon = hometest.Eventually
 
 // startLong has her start untilTold, and returns its id and what reports whether its child is dead.
 func startLong(w *personatest.World, args ...any) (id int64, dead func() bool) {

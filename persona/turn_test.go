@@ -13,6 +13,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/cycle/sandbox"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	"eternego/organs"
 	model "eternego/organs/organstest"
@@ -22,14 +23,7 @@ import (
 
 var must = personatest.Must
 
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%.3000s", part, text)
-		}
-	}
-}
+var wantIn = hometest.Holds
 
 func wantOut(t *testing.T, text string, parts ...string) {
 	t.Helper()

@@ -9,14 +9,11 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"eternego/home/hometest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 // shell runs a script, which must succeed, in a folder.
 func shell(t *testing.T, folder, script string) string {

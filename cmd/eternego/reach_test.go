@@ -7,12 +7,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"eternego/cycle"
 	"eternego/cycle/sandbox"
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/hometest"
 	model "eternego/organs/organstest"
 	"eternego/panel/api"
 	"eternego/panel/client"
@@ -20,14 +20,7 @@ import (
 	"eternego/persona/personatest"
 )
 
-func comesTrue(t *testing.T, what string, so func() bool) {
-	t.Helper()
-	for began := time.Now(); !so(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(began) > time.Minute {
-			t.Fatalf("never: %s", what)
-		}
-	}
-}
+var comesTrue = hometest.Eventually
 
 func TestACrashInterruptsABackgroundCommandForGood(t *testing.T) {
 	if !sandbox.Available() {

@@ -15,6 +15,7 @@ import (
 	"eternego/cycle/plugins/pluginstest"
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/hometest"
 )
 
 type rig struct {
@@ -22,12 +23,7 @@ type rig struct {
 	t *testing.T
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = hometest.Must
 
 func newRig(t *testing.T) rig {
 	root, err := home.OpenRoot(t.TempDir())
@@ -86,14 +82,7 @@ func holds(t *testing.T, got any, parts ...string) {
 	}
 }
 
-func eventually(t *testing.T, what string, so func() bool) {
-	t.Helper()
-	for began := time.Now(); !so(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(began) > time.Minute {
-			t.Fatal("it never came about that " + what)
-		}
-	}
-}
+var eventually = hometest.Eventually
 
 func TestBothGenerationsAreSpoken(t *testing.T) {
 	t.Parallel()
@@ -205,7 +194,7 @@ func TestEachPersonaCanHaveAProgramOfHerOwn(t *testing.T) {
 	if notes, _ := p.Data.ReadText("bo/notes"); strings.Count(notes, "\n") != 1 {
 		t.Errorf("Bo's notes are %q", notes)
 	}
-	if check(t, r.Dismiss("bo")); exists(p.Data.Path("bo")) || !exists(p.Data.Path("ada")) {
+	if check(t, r.Dismiss("bo")); disk.Exists(p.Data.Path("bo")) || !disk.Exists(p.Data.Path("ada")) {
 		t.Error("the wrong data went with Bo")
 	}
 }

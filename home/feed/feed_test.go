@@ -18,15 +18,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 
+	"eternego/home/hometest"
 	"eternego/home/life"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func sample(t testing.TB, name string) string {
 	data, err := os.ReadFile(filepath.Join("testdata", name))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"eternego/home"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	"eternego/home/python/pythontest"
 	"eternego/home/recall"
@@ -19,12 +20,7 @@ import (
 
 type files = pythontest.Files
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func want[T any](t *testing.T, what string, got, expected T) {
 	t.Helper()

@@ -17,14 +17,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"eternego/home/disk"
+	"eternego/home/hometest"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func newStore(t testing.TB) *Store {
 	for name := range environment() {

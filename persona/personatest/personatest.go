@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	"eternego/organs/organstest"
 	"eternego/persona"
@@ -78,13 +79,8 @@ func (w *World) Create(name string) persona.Born {
 	return born
 }
 
-// Must ends the test if err is not nil.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+// Must ends the test at an error.
+var Must = hometest.Must
 
 // Brief reports whether a test that repeats itself many times should do so only a few: under -short, or the race detector's weight.
 func Brief() bool { return testing.Short() || racing }

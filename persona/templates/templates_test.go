@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"eternego/home"
+	"eternego/home/hometest"
 )
 
 func want(t *testing.T, what string, got, expected any) {
@@ -19,14 +20,7 @@ func want(t *testing.T, what string, got, expected any) {
 	}
 }
 
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q lacks %q", text, part)
-		}
-	}
-}
+var wantIn = hometest.Holds
 
 func TestThePersonsTemplatesLieOverOurs(t *testing.T) {
 	root, err := home.OpenRoot(t.TempDir())

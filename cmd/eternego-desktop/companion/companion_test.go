@@ -24,6 +24,7 @@ import (
 
 	"eternego/cmd/eternego-desktop/system"
 	"eternego/home"
+	"eternego/home/hometest"
 )
 
 // TestMain puts a real eternego on the PATH.
@@ -40,12 +41,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 // machine is a root whose daemon takes a free port.
 type machine struct {

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/fernet/fernet-go"
+
+	"eternego/home/hometest"
 )
 
 // What belongs to Mira, the persona in Home.
@@ -76,20 +78,13 @@ func Home() Files {
 	}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Write puts the files in a folder.
 func (f Files) Write(t testing.TB, folder string) {
 	t.Helper()
 	for name, text := range f {
 		path := filepath.Join(folder, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.WriteFile(path, []byte(text), 0o644))
+		hometest.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		hometest.Must(t, os.WriteFile(path, []byte(text), 0o644))
 	}
 }
 
@@ -97,7 +92,7 @@ func (f Files) Write(t testing.TB, folder string) {
 func Read(t testing.TB, folder string) Files {
 	t.Helper()
 	files := Files{}
-	must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	hometest.Must(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -120,14 +115,14 @@ func (f Files) Zip(t testing.TB, more ...func(*zip.Writer) error) []byte {
 	archive := zip.NewWriter(&out)
 	for name, text := range f {
 		file, err := archive.Create(name)
-		must(t, err)
+		hometest.Must(t, err)
 		_, err = file.Write([]byte(text))
-		must(t, err)
+		hometest.Must(t, err)
 	}
 	for _, add := range more {
-		must(t, add(archive))
+		hometest.Must(t, add(archive))
 	}
-	must(t, archive.Close())
+	hometest.Must(t, archive.Close())
 	return out.Bytes()
 }
 
@@ -137,9 +132,9 @@ var key = sync.OnceValues(func() ([]byte, error) { return pbkdf2.Key(sha256.New,
 func Seal(t testing.TB, archive []byte, at time.Time) string {
 	t.Helper()
 	key, err := key()
-	must(t, err)
+	hometest.Must(t, err)
 	token, err := fernet.EncryptAndSignAtTime(archive, (*fernet.Key)(key), at)
-	must(t, err)
+	hometest.Must(t, err)
 	return string(token)
 }
 

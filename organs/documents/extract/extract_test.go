@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"eternego/home/hometest"
 	made "eternego/organs/documents/documentstest"
 )
 
@@ -51,14 +52,7 @@ func text(t *testing.T, data []byte, table bool) string {
 	return strings.Join(all, "\n")
 }
 
-func holds(t *testing.T, got string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(got, want) {
-			t.Errorf("no\n%s\nin\n%s", want, got)
-		}
-	}
-}
+var holds = hometest.Holds
 
 const (
 	savedTable = `| Quay | Boat | Summer | Winter |

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"eternego/home/hometest"
 	"eternego/persona/channels"
 	"eternego/persona/channels/channelstest"
 	"eternego/persona/channels/telegram"
@@ -93,12 +94,7 @@ func wantTrouble(t *testing.T, err, kind error, words string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func ignore(channels.Incoming) error { return nil }
 

@@ -10,15 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"eternego/home/hometest"
 	"eternego/home/sqlite"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 // shop returns a runner, and a source in a folder of its own.
 func shop(t *testing.T) (*Runner, Source) {
