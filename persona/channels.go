@@ -75,9 +75,17 @@ func (r *Roster) botOwner(h *home.Home, is func(home.Channel) bool) *Persona {
 	return nil
 }
 
-// resettleChannels leaves a bot with the persona who has been given it since, and warns of an original that may still run.
-func (r *Roster) resettleChannels(draft *home.Home, moved bool, renewed []channels.Wish) (notes []string, err error) {
+// resettleChannels puts in the tokens that are renewed, leaves a bot with the persona who has been given it since, and warns of an original that may still run.
+func (r *Roster) resettleChannels(ctx context.Context, draft *home.Home, moved bool, renewed []channels.Wish) (notes []string, err error) {
 	config, _ := draft.Config() // resettle has read it
+	if len(renewed) > 0 {
+		if err := r.furnishChannels(ctx, draft, &config, renewed, false); err != nil {
+			return nil, err
+		}
+		if err := draft.SaveConfig(config); err != nil {
+			return nil, err
+		}
+	}
 	var kept []home.Channel
 	for _, entry := range config.Channels {
 		hers := channels.Enrolment{Wish: channels.Wish{Kind: entry.Type, URL: entry.URL}, Bot: channels.Bot{ID: entry.Bot}}

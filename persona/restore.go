@@ -87,16 +87,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if err != nil {
 		return restored, invalid(err)
 	}
-	if len(back.Channels) > 0 {
-		config, _ := draft.Config() // resettle has read it
-		if err = r.furnishChannels(ctx, draft.Home, &config, back.Channels, false); err == nil {
-			err = draft.SaveConfig(config)
-		}
-		if err != nil {
-			return restored, err
-		}
-	}
-	bots, err := r.resettleChannels(draft.Home, source.moved, back.Channels)
+	bots, err := r.resettleChannels(ctx, draft.Home, source.moved, back.Channels)
 	if err != nil {
 		return restored, err
 	}
