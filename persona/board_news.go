@@ -43,7 +43,7 @@ func (c *crew) Tell(_ context.Context, back board.HandBack) error {
 	p.mu.Lock()
 	p.pulse.handedBack = cmp.Or(p.pulse.handedBack, time.Now().Add(gatherFor))
 	p.mu.Unlock()
-	signal(p.nudge)
+	p.nudge.Ring()
 	return err
 }
 

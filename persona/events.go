@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"eternego/cycle"
+	"eternego/home/bell"
 	"eternego/home/life"
 )
 
@@ -47,7 +48,7 @@ type underWay struct {
 // Listener is one reader's place in a stream of events.
 type Listener struct {
 	from   *broadcast
-	ready  chan struct{}
+	ready  bell.Bell
 	unread []cycle.Event
 	ended  error
 }
@@ -59,7 +60,7 @@ func (b *broadcast) listen(thread string) (l *Listener, draft string) {
 	if b.listeners == nil {
 		b.listeners = map[*Listener]bool{}
 	}
-	l = &Listener{from: b, ready: make(chan struct{}, 1)}
+	l = &Listener{from: b, ready: bell.New()}
 	b.listeners[l] = true
 	if said := b.drafts[thread]; said != nil {
 		draft = said.String()
@@ -76,7 +77,7 @@ func (b *broadcast) send(event cycle.Event) {
 			l.unread, l.ended = nil, ErrBehind
 			delete(b.listeners, l)
 		}
-		signal(l.ready)
+		l.ready.Ring()
 	}
 }
 
@@ -150,7 +151,7 @@ func (b *broadcast) close() {
 	defer b.mu.Unlock()
 	for l := range b.listeners {
 		l.ended = ErrClosed
-		signal(l.ready)
+		l.ready.Ring()
 	}
 	clear(b.listeners)
 }
@@ -181,12 +182,4 @@ func (l *Listener) Close() {
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	delete(l.from.listeners, l)
-}
-
-// signal wakes whoever waits on a channel with room for one.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -42,7 +42,7 @@ func (p *Persona) Sleep(ctx context.Context) (warning string, err error) {
 	if r == nil {
 		return "", p.notRunning()
 	}
-	signal(p.nudge)
+	p.nudge.Ring()
 	select {
 	case slept := <-woke:
 		return slept.Warning, slept.Err
@@ -152,5 +152,5 @@ func (p *Persona) wakeFrom(slept Slept) {
 		p.tell(life.Main, "Something went wrong in my night: "+problem+".")
 	}
 	p.announce()
-	signal(p.nudge)
+	p.nudge.Ring()
 }

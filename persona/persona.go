@@ -16,6 +16,7 @@ import (
 	"eternego/cycle"
 	"eternego/cycle/hooks"
 	"eternego/home"
+	"eternego/home/bell"
 	"eternego/home/life"
 	"eternego/persona/channels"
 )
@@ -31,7 +32,7 @@ type Persona struct {
 	hooks   *hooks.Runner
 	body    body
 	health  health
-	nudge   chan struct{} // her goroutine has something to look at
+	nudge   bell.Bell     // her goroutine has something to look at
 	writing chan struct{} // held while her diary is written
 
 	background background
@@ -61,7 +62,7 @@ type run struct {
 func newPersona(roster *Roster, h *home.Home) *Persona {
 	p := &Persona{
 		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan, host: roster},
-		nudge: make(chan struct{}, 1), writing: make(chan struct{}, 1),
+		nudge: bell.New(), writing: make(chan struct{}, 1),
 		threads: map[string]*thread{life.Main: {name: life.Main, holders: 1}},
 	}
 	p.hooks = p.newHooks()

@@ -166,7 +166,7 @@ func (p *Persona) clockWasSet(back bool) {
 		p.pulse.lapse = time.Now()
 	}
 	p.mu.Unlock()
-	if signal(p.nudge); back {
+	if p.nudge.Ring(); back {
 		p.mindCalendarBy(time.Now())
 	} else {
 		p.mindCalendar()

@@ -112,7 +112,7 @@ func (p *Persona) blameStorage(err error) {
 		p.pulse.relapses = 0
 		p.mu.Unlock()
 		p.fallSick(life.Main, err)
-		signal(p.nudge) // her timers have moved
+		p.nudge.Ring() // her timers have moved
 	}
 }
 

@@ -148,7 +148,7 @@ func (p *Persona) edited() {
 				p.announce()
 				p.callAll()
 				p.followMeaning()
-				signal(p.nudge)
+				p.nudge.Ring()
 				p.settleMemory()
 			}
 		})

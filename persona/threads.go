@@ -54,7 +54,7 @@ func (p *Persona) callLocked(th *thread) {
 	switch r := p.run; {
 	case r == nil || th.taken || !th.owed:
 	case th.name == life.Main:
-		signal(p.nudge)
+		p.nudge.Ring()
 	default:
 		th.taken = true
 		th.holders++
@@ -126,7 +126,7 @@ func (p *Persona) turn(ctx context.Context, th *thread, once bool) bool {
 		p.recover()
 	}
 	if th.name != life.Main {
-		signal(p.nudge) // her timers have moved
+		p.nudge.Ring() // her timers have moved
 	}
 	return err == nil
 }

@@ -99,7 +99,7 @@ func (s *Shelf) place(d *Draft) (err error) {
 	defer s.folder.Remove(draft) //nolint:errcheck // the next Sweep takes what stays
 	if d.from == "" {
 		err = s.folder.Sub(draft).WriteJSON(ManifestFile, d.Manifest)
-	} else if within(string(s.folder), string(d.from)) {
+	} else if disk.Within(string(s.folder), string(d.from)) {
 		err = errors.New("its folder holds eternego's own; give the plugin a folder to itself")
 	} else {
 		err = copyFolder(string(d.from), s.folder.Path(draft))
@@ -142,7 +142,7 @@ func (s *Shelf) Remove(id string, purge bool) error {
 	defer s.changing.Unlock()
 	id = strings.ToLower(id)
 	_, err := s.Get(id)
-	if err != nil && (!purge || CheckID(id) != nil || !exists(s.folder.Path(removedFolder, id))) {
+	if err != nil && (!purge || CheckID(id) != nil || !disk.Exists(s.folder.Path(removedFolder, id))) {
 		return err
 	}
 	if err = errors.Join(s.setAside(id), s.root.Sub("secrets", "plugins").Remove(id)); purge {

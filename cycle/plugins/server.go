@@ -259,7 +259,7 @@ func parseServer(raw json.RawMessage) (server Server, disabled bool, err error) 
 	case []any:
 		server.Command = each(append(command, fields.Args...), word)
 	case string:
-		if server.Command = append([]string{command}, each(fields.Args, word)...); len(fields.Args) == 0 && !exists(command) {
+		if server.Command = append([]string{command}, each(fields.Args, word)...); len(fields.Args) == 0 && !disk.Exists(command) {
 			server.Command = Words(command)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"eternego/cycle/sandbox"
+	"eternego/home/disk"
 )
 
 const (
@@ -117,7 +118,7 @@ func (r *run) guard(program string, args []string, dir string) error {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
-		if r.shelf.Writer == nil || !exists(path) {
+		if r.shelf.Writer == nil || !disk.Exists(path) {
 			continue
 		}
 		if name := r.shelf.Writer(path); name != "" {

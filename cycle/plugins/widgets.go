@@ -3,12 +3,13 @@ package plugins
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"eternego/home/disk"
 )
 
 const (
@@ -35,28 +36,18 @@ func (p *Plugin) Sources() (sources []DataSource) {
 	for _, source := range p.DataSources {
 		if !filepath.IsAbs(source.Path) {
 			made, shipped := p.Data.Path(source.Path), p.Folder.Path(source.Path)
-			if source.Path = made; !exists(made) && exists(shipped) {
+			if source.Path = made; !disk.Exists(made) && disk.Exists(shipped) {
 				source.Path = shipped
 			}
 		}
 		if real, err := filepath.EvalSymlinks(source.Path); err == nil {
 			source.Path = real
 		}
-		if !within(source.Path, p.root) || within(source.Path, string(p.Data)) || within(source.Path, string(p.Folder)) {
+		if !disk.Within(source.Path, p.root) || disk.Within(source.Path, string(p.Data)) || disk.Within(source.Path, string(p.Folder)) {
 			sources = append(sources, source)
 		}
 	}
 	return sources
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func within(path, folder string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
 }
 
 // Widgets reads widgets.yaml, which is a list, alone or under the key "widgets". It need not exist.

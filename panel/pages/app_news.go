@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona"
 )
@@ -54,7 +54,7 @@ func gatherNews(p *persona.Persona, since int64) ([]news, error) {
 			return
 		}
 		if thread != life.Main {
-			each.Title += " · " + clip(threadTitle(thread), 60)
+			each.Title += " · " + prose.ClipBytes(threadTitle(thread), 60)
 		}
 		each.Tag, each.Link = fmt.Sprint(p.ID(), " ", each.Asks, id, each.Time), "/persona/"+p.ID()+"/"+threadLink(thread, 0)
 		all = append(all, each)
@@ -73,13 +73,13 @@ func gatherNews(p *persona.Persona, since int64) ([]news, error) {
 	all = all[max(0, len(all)-mostNews):]
 	questions, err := p.Questions()
 	for _, question := range questions {
-		add(question.ID, question.Time, question.Thread, news{Title: p.Name() + " asks if she may", Body: clip(question.Question, newsBytes), Asks: true})
+		add(question.ID, question.Time, question.Thread, news{Title: p.Name() + " asks if she may", Body: prose.ClipBytes(question.Question, newsBytes), Asks: true})
 	}
 	return all, err
 }
 
 // gist returns how her words begin, as they read without Markdown's signs.
 func gist(words string) string {
-	bare := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(string(Markdown(clip(words, 8*newsBytes))), "")
-	return clip(strings.Join(strings.Fields(html.UnescapeString(bare)), " "), newsBytes)
+	bare := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(string(Markdown(prose.ClipBytes(words, 8*newsBytes))), "")
+	return prose.ClipBytes(prose.Line(html.UnescapeString(bare)), newsBytes)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"eternego/home/prose"
 	"eternego/persona/board"
 )
 
@@ -48,7 +49,7 @@ func reasonOf(text string) template.HTML {
 }
 
 func (p *boardPage) card(c board.Card) todoCard {
-	card := todoCard{Card: c, Word: stateWord(c.State), Tone: toneOf(c.State), Why: reasonOf(clip(c.Reason, reasonBytes)), Tags: p.Tags(c.Labels)}
+	card := todoCard{Card: c, Word: stateWord(c.State), Tone: toneOf(c.State), Why: reasonOf(prose.ClipBytes(c.Reason, reasonBytes)), Tags: p.Tags(c.Labels)}
 	if c.Approval != "" {
 		card.Word, card.Tone = "Asks you", "is-asking"
 	}

@@ -9,6 +9,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona"
 )
@@ -49,7 +50,7 @@ func say(p *persona.Persona, m *life.Message, whole bool) said {
 		s.Shown = append(s.Shown, shownFile{api.MediaURL(p.ID(), file.Name), givenName(file.Name), shownAs(file.Type), file.Voice})
 	}
 	if s.Partly = !whole && len(s.Words) > longestShown; s.Partly {
-		s.Words = clip(s.Words, longestShown)
+		s.Words = prose.ClipBytes(s.Words, longestShown)
 	}
 	switch {
 	case m.Shape == life.ToldReminder:
@@ -76,13 +77,6 @@ func say(p *persona.Persona, m *life.Message, whole bool) said {
 		s.Work = summary(e)
 	}
 	return s
-}
-
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }
 
 // shownAs takes for a picture only what browsers draw.

@@ -15,6 +15,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -144,7 +145,7 @@ func runningStep(call cycle.Event) step {
 	s := callStep(call.ToolName, call.Args)
 	s.Outcome, s.Progress, s.Detail = "running", call.Message, detail(call.ToolName, call.Args, "", runningBytes)
 	if call.Ended != nil {
-		s.Outcome, s.Detail.Result = string(life.Failed), clip(call.Result, runningBytes)
+		s.Outcome, s.Detail.Result = string(life.Failed), prose.ClipBytes(call.Result, runningBytes)
 		if call.OK {
 			s.Outcome = string(life.OK)
 		} else if call.Waiting {
@@ -155,7 +156,7 @@ func runningStep(call cycle.Event) step {
 }
 
 func detail(tool string, args json.RawMessage, result string, bytes int) stepDetail {
-	d := stepDetail{Tool: tool, Result: clip(result, bytes)}
+	d := stepDetail{Tool: tool, Result: prose.ClipBytes(result, bytes)}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(args, &fields) != nil && len(args) > 0 {
 		fields = map[string]json.RawMessage{"arguments": args}
@@ -165,7 +166,7 @@ func detail(tool string, args json.RawMessage, result string, bytes int) stepDet
 		if json.Unmarshal(fields[name], &text) != nil {
 			text = string(fields[name])
 		}
-		d.Args = append(d.Args, named{name, clip(text, bytes)})
+		d.Args = append(d.Args, named{name, prose.ClipBytes(text, bytes)})
 	}
 	return d
 }

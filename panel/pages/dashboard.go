@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona"
 	"eternego/persona/dashboards"
 )
@@ -124,7 +125,7 @@ func dashboardOf(roster *persona.Roster, d *dashboards.Dashboard) dashboardView 
 		view.Filters = append(view.Filters, filterOf(p, d.Value(p), time.Now().In(d.Zone)))
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.Clicked)) {
-		view.Clicks = append(view.Clicks, choice{Value: key, Label: clip(d.Clicked[key], 80)})
+		view.Clicks = append(view.Clicks, choice{Value: key, Label: prose.ClipBytes(d.Clicked[key], 80)})
 	}
 	for i := range d.Panels {
 		view.Tiles = append(view.Tiles, tileOf(roster, d, &d.Panels[i]))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"eternego/home/prose"
 	"eternego/persona/dashboards/query"
 )
 
@@ -97,7 +98,7 @@ func plotOf(figures *query.Figures, rows *sheet, bars bool) *plot {
 		if s, least, most := seriesOf(figures, at); least > most {
 			continue
 		} else if s.stray != "" {
-			p.notes = append(p.notes, fmt.Sprintf("%s is not drawn, since “%s” in it is no number.", s.Name, clip(s.stray, 40)))
+			p.notes = append(p.notes, fmt.Sprintf("%s is not drawn, since “%s” in it is no number.", s.Name, prose.ClipBytes(s.stray, 40)))
 		} else if len(p.Series) == mostSeries {
 			p.Left++
 		} else {
@@ -158,7 +159,7 @@ func along(figures *query.Figures, bars bool) (xs []float64, labels []string, sc
 		if isTime {
 			x = float64(at.Unix())
 		}
-		xs, labels, times, numbers = append(xs, x), append(labels, clip(short, 40)), times && isTime, numbers && isNumber && fits
+		xs, labels, times, numbers = append(xs, x), append(labels, prose.ClipBytes(short, 40)), times && isTime, numbers && isNumber && fits
 	}
 	first, last := slices.Min(xs), slices.Max(xs)
 	for i := range xs {
@@ -207,7 +208,7 @@ func (p *plot) rule(low, high float64) (y func(float64) float64) {
 	}
 	for tick := top; tick >= bottom; tick-- {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(tick*step/size, 'g', 12, 64), 64)
-		text := clip(humanize.Commaf(rounded), 16) + suffix
+		text := prose.ClipBytes(humanize.Commaf(rounded), 16) + suffix
 		if tick == 0 {
 			text = "0"
 		}
@@ -264,7 +265,7 @@ func (p *plot) mark(rows *sheet, xs []float64, order []int) {
 		if n+1 < len(order) {
 			to = (xs[i] + xs[order[n+1]]) / 2
 		}
-		words := clip(rows.Rows[i].Cells[0].Text, 80) + ":"
+		words := prose.ClipBytes(rows.Rows[i].Cells[0].Text, 80) + ":"
 		for _, s := range p.Series {
 			words += " " + s.Name + " " + cmp.Or(rows.Rows[i].Cells[s.at].Text, "none") + ","
 		}

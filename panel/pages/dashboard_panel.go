@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/persona"
 	"eternego/persona/dashboards"
@@ -123,7 +124,7 @@ func (t *tile) addFiles(her *persona.Persona) {
 
 func (t *tile) addNumbers(columns []string, first sheetRow) {
 	for i, cell := range first.Cells[:min(len(columns), shownNumbers)] {
-		number := choice{Value: cmp.Or(clip(cell.Text, 60), "–"), Label: columns[i]}
+		number := choice{Value: cmp.Or(prose.ClipBytes(cell.Text, 60), "–"), Label: columns[i]}
 		if len(columns) == 1 && (strings.Contains(number.Label, "(") || strings.EqualFold(number.Label, t.Heading)) {
 			number.Label = ""
 		}

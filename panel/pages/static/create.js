@@ -1,4 +1,4 @@
-import { call, onSubmit, show, the } from "./common.js";
+import { call, make, onSubmit, show, the } from "./common.js";
 import { handOver, withoutFlags } from "./onboarding.js";
 import { partsOf, pick } from "./picker.js";
 import { offerOllama } from "./prepare.js";
@@ -25,7 +25,7 @@ const option = (name) => the(`[value="${name}"]`, HTMLOptionElement, provider);
  * @param {string} label
  * @param {() => void} onclick
  */
-const source = (label, onclick) => Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick });
+const source = (label, onclick) => make("button", { type: "button", textContent: label, onclick });
 
 // A server on this computer is filled in. A key that was found waits until its provider is picked.
 async function look() {

@@ -1,21 +1,8 @@
 // Her 24 words, from when they are made until the person has shown that they are saved. They go into no storage.
 
-import { call } from "./common.js";
+import { call, make } from "./common.js";
 
 const asked = 3;
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {object} properties
- * @param {...(Node | string)} children
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
 
 /**
  * Returns a few different places in a phrase of that length, in order.

@@ -1,4 +1,4 @@
-import { busy, call, hers, onPress, redraw, show, tell, the } from "./common.js";
+import { busy, call, hers, make, onPress, redraw, show, tell, the } from "./common.js";
 import { keepPhrase } from "./phrase.js";
 import { listen } from "./socket.js";
 
@@ -41,7 +41,7 @@ onPress("data-phrase", async ({ dataset }) => {
   const her = await call(hers);
   const { recovery_phrase, warning } = await call(`${hers}/diary/new-phrase?offer=true`, {});
   const place = document.createElement("div");
-  view.replaceChildren(Object.assign(document.createElement("h2"), { textContent: "Her 24 words" }), place);
+  view.replaceChildren(make("h2", { textContent: "Her 24 words" }), place);
   await keepPhrase(place, recovery_phrase, her);
   await redraw();
   view.focus();
@@ -54,10 +54,10 @@ onPress("data-phrase", async ({ dataset }) => {
 function rowOf({ verdict, text, cure }) {
   /** @type {Record<string, string[]>} */
   const tags = { ok: ["fine", "good"], note: ["note", ""], wrong: ["wrong", "bad"], fixed: ["mended", "good"] };
-  const [row, words] = [Object.assign(document.createElement("li"), { className: "row" }), document.createElement("p")];
+  const [row, words] = [make("li", { className: "row" }), document.createElement("p")];
   show(words.appendChild(document.createElement("span")), text);
   if (cure) show(words.appendChild(document.createElement("small")), cure);
-  row.append(words, Object.assign(document.createElement("span"), { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
+  row.append(words, make("span", { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
   return row;
 }
 
@@ -89,7 +89,7 @@ async function verify(form) {
   const said = verdict.appendChild(document.createElement("p"));
   said.textContent = faulty.length ? `These words open ${entries(whole)}, but not:` : `These are her words. They open ${entries(whole)}, with nothing damaged.`;
   if (faulty.length) {
-    const lines = faulty.map(({ file, problem }) => Object.assign(document.createElement("li"), { textContent: `${file}: ${problem}` }));
+    const lines = faulty.map(({ file, problem }) => make("li", { textContent: `${file}: ${problem}` }));
     verdict.appendChild(document.createElement("ul")).append(...lines);
   }
   if (earlier) verdict.appendChild(document.createElement("p")).textContent = `Her earlier words are needed for ${entries(earlier)} from before these.`;
