@@ -1,4 +1,4 @@
-import { call, fieldsOf, onSubmit, the } from "./common.js";
+import { call, fieldsOf, make, onSubmit, the } from "./common.js";
 import { folderOf, handOver, showNotes, withoutFlags } from "./onboarding.js";
 import "./picker.js";
 
@@ -45,8 +45,8 @@ onSubmit(form, async () => {
 
   showNotes(notes, persona.id);
   const asked = reach.map((grant) => {
-    const box = Object.assign(document.createElement("input"), { type: "checkbox" });
-    const label = Object.assign(document.createElement("label"), { className: "check" });
+    const box = make("input", { type: "checkbox" });
+    const label = make("label", { className: "check" });
     label.append(box, `${grant.kind === "write" ? "Read and write" : "Read"} in ${grant.target}`);
     the("#reach", HTMLElement).append(label);
     return { box, grant };
