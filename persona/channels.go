@@ -89,8 +89,7 @@ func (r *Roster) resettleChannels(ctx context.Context, draft *home.Home, moved b
 	var kept []home.Channel
 	for _, entry := range config.Channels {
 		hers := channels.Enrolment{Wish: channels.Wish{Kind: entry.Type, URL: entry.URL}, Bot: channels.Bot{ID: entry.Bot}}
-		fresh := slices.ContainsFunc(renewed, func(wish channels.Wish) bool { return strings.EqualFold(wish.Kind, entry.Type) })
-		if other := r.botOwner(draft, hers.Is); other != nil && !fresh {
+		if other := r.botOwner(draft, hers.Is); other != nil && !renews(renewed, entry) {
 			notes = append(notes, fmt.Sprintf("her %s bot is %s's now, so she is back without it; give her another with `eternego channel add %[1]s`", entry.Type, other.Name()))
 		} else {
 			kept = append(kept, entry)
