@@ -67,7 +67,7 @@ func (w *consolidation) record(answer *folded, read []life.Message, identity hom
 		if ok {
 			changes = append(changes, change)
 		} else {
-			w.Log.Info("an edit was dropped", "stage", "consolidate")
+			w.Log.Info("an edit to her memory was dropped, as it cited no fit message or changed nothing", "stage", "consolidate")
 		}
 	}
 	return w.Home.Life.Write(func(tx *life.Tx) error {

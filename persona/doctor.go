@@ -188,7 +188,9 @@ func (p *Persona) examineOrgans(ctx context.Context, config *home.Config) (all [
 		if done(); errors.Is(err, context.DeadlineExceeded) {
 			err = fmt.Errorf("%s did not answer within %v; look at its server, or give her a smaller model", slot.Model, organPatience)
 		}
-		all = append(all, Judged(name, err, slot.Model+" at "+address(slot)+" answers"))
+		found := Judged(name, err, slot.Model+" at "+address(slot)+" answers")
+		found.Text = home.Label(name) + ": " + found.Text
+		all = append(all, found)
 	}
 	return all
 }
@@ -228,7 +230,7 @@ func examineStatus(status *Status, before []Finding) (all []Finding) {
 		add(problem)
 	}
 	if status.Status != home.Sick && len(status.Problems) == 0 {
-		all = append(all, Judged("status", nil, "it shows no problem"))
+		all = append(all, Judged("status", nil, "her status shows no problem"))
 	}
 	return all
 }
