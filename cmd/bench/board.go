@@ -1,34 +1,43 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"eternego/organs/organstest"
+	"eternego/persona"
 	"eternego/persona/board"
 )
 
-const manyTodos = 10_000
-
-// backlog is the export of a project whose todos lie in a backlog or are done, some with labels, due dates and dependencies.
-func backlog(persona string) ([]byte, error) {
+// backlog is the export of a project whose todos lie in a backlog or are done, some with labels and due dates.
+// A tenth are one chain of dependencies, and the first has a thousand long notes.
+func backlog(worker string, size int) ([]byte, error) {
 	say := babble(1)
-	todos := make([]map[string]any, manyTodos)
+	todos := make([]map[string]any, size)
 	for i := range todos {
 		todos[i] = map[string]any{"id": i + 1, "place": i, "lane": 1 + 2*(i%2), "title": say(6), "description": say(60), "acceptance": say(15)}
 		if i%10 == 8 {
-			todos[i]["depends_on"], todos[i]["labels"], todos[i]["due"] = []int{i - 1}, []string{"soon"}, "2090-01-01"
+			todos[i]["depends_on"], todos[i]["labels"], todos[i]["due"] = []int{max(1, i-9)}, []string{"soon"}, "2090-01-01"
 		}
 	}
+	notes := make([]board.Remark, 1000)
+	for i := range notes {
+		notes[i] = board.Remark{Text: say(400), By: board.Person()}
+	}
+	todos[0]["thread"] = notes
 	return json.Marshal(map[string]any{"format": "eternego board", "version": 1, "projects": []any{map[string]any{
 		"name": "Big", "ai": true, "folder": "projects/big", "todos": todos,
-		"lanes": []board.Lane{{ID: 1, Name: "Backlog"}, {ID: 2, Name: "Work", Persona: persona, Success: 3}, {ID: 3, Name: "Done", Done: true}},
+		"lanes": []board.Lane{{ID: 1, Name: "Backlog"}, {ID: 2, Name: "Work", Persona: worker, Success: 3}, {ID: 3, Name: "Done", Done: true}},
 	}}})
 }
 
-func (b *bench) board() error {
+func (b *bench) board(size int) error {
+	label := humanize.Comma(int64(size)) + " todos"
 	return b.withRig(func(r *rig) error {
 		asked := make(chan time.Time, 1)
 		mind := organstest.New(func(organstest.Heard) organstest.Answer {
@@ -38,31 +47,20 @@ func (b *bench) board() error {
 		r.server = mind.Serve()
 		defer r.server.Close()
 		her, err := r.create("Ada", compatible)
-		file, failed := backlog(her.ID)
-		if err = errors.Join(err, failed, r.root.Write("big.json", file), r.command("board", "import", r.root.Path("big.json")).Run(),
+		file, failed := backlog(her.ID, size)
+		if err = errors.Join(err, failed, r.root.Write("big.json", file)); err != nil {
+			return err
+		}
+		tools, err := r.calling(persona.KeySwitches{}, `projects {}`, `lanes {"project":"Big"}`, `todos {"project":"Big"}`, `todos {"search":"nowhere"}`,
+			`request {"todo":1}`, `todo_notes {"todo":1}`, fmt.Sprintf(`blockers {"todo":%d}`, size-1), `changes {}`, `create_todo {"project":"Big","lane":"Backlog","title":"Weed"}`)
+		if err = cmp.Or(err, b.timeEach(label, 1, r.running("board import big.json", "board export -o again.json")),
 			r.Post(r.ctx, "/api/board/projects/Big", board.ProjectEdit{AutoRun: new(true)}, nil)); err != nil {
 			return err
 		}
-		fetch := func(path string) func(int) error {
-			return func(int) error { _, err := r.page(path); return err }
-		}
-		list := func(flags ...string) func(int) error {
-			return func(int) error {
-				return r.command(append([]string{"board", "list", "--project", "Big"}, flags...)...).Run()
-			}
-		}
-		measure := func(name string, target float64, work func(int) error) {
-			f := figure{name: "10,000 todos: " + name, unit: "ms", target: target}
-			if err == nil {
-				f.value, err = median(11, work)
-				b.report(f)
-			}
-		}
-		measure("the page", 100, fetch("/board/projects/1"))
-		measure("all of them through the API", 100, fetch("/api/board/todos?project=Big"))
-		measure("a search", 0, fetch("/api/board/todos?project=Big&search=nowhere"))
-		measure("board list --json", 100, list("--json"))
-		measure("board list", 100, list())
+		list := r.running("board list --project Big", "board list --project Big --json", "board show 1", "board add Weed --project Big")
+		err = cmp.Or(b.slowest(label+": page", 100, r.fetching("/board", "/board/projects/1", "/board/projects/1/list", "/board/todos/1", fmt.Sprint("/board/todos/", size-1))),
+			b.slowest(label+": route", 100, r.fetching("/api/board/todos?project=Big", "/api/board/todos?project=Big&search=nowhere", "/api/board/todos/1/thread")),
+			b.slowest(label+": MCP tool", 100, tools), b.slowest(label+": command", 100, list))
 
 		starts := make([]time.Duration, 21)
 		for i := 0; i < len(starts) && err == nil; i++ {
@@ -71,11 +69,8 @@ func (b *bench) board() error {
 		if err != nil {
 			return err
 		}
-		b.report(figure{name: "10,000 todos: from filing one to her model's request", unit: "ms", value: middle(starts), target: 20})
-
-		err = r.stop()
-		measure("board list --json, with no daemon", 0, list("--json"))
-		return errors.Join(err, r.start())
+		b.report(figure{name: label + ": from filing one to her model's request", unit: "ms", value: middle(starts), target: 20})
+		return r.without(func() error { return b.slowest(label+": command, no daemon", 0, list) })
 	})
 }
 

@@ -2,7 +2,9 @@ package main
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -42,13 +44,29 @@ func (b *bench) diary() error {
 			return err
 		}
 		after, err := r.diarySize()
+		floor, failed := median(1, func(int) error { return r.root.Fill("copy", copyOf(disk.Folder(her.Home).Sub("media"))) })
+		err = errors.Join(err, failed)
 		b.report(
-			figure{name: "Diary of a 200 MB home", unit: "ms", value: first, target: 3000},
+			figure{name: "Diary of a 200 MB home", unit: "ms", value: first, floor: floor, target: 3000},
 			figure{name: "  private memory beyond that at rest", unit: "MiB", value: peak - atRest, target: 64},
 			figure{name: "The next night, nothing changed", unit: "ms", value: next, target: 500},
 			figure{name: "  added to her diary", unit: "MB", value: (after - before) / megabyte, target: 1})
 		return err
 	})
+}
+
+// copyOf writes the files of a folder one after another, as they are.
+func copyOf(folder disk.Folder) func(*os.File) error {
+	return func(out *os.File) error {
+		files, err := folder.List(".")
+		for i := 0; i < len(files) && err == nil; i++ {
+			var data []byte
+			if data, err = folder.Read(files[i].Name()); err == nil {
+				_, err = out.Write(data)
+			}
+		}
+		return err
+	}
 }
 
 // watching runs work, and returns how long it took and the most private memory that the daemon held meanwhile.

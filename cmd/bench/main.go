@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,7 @@ type bench struct {
 	embedding api.Model
 	mind      api.Model // that is scored
 	bySchema  bool
+	each      bool // of a sweep is printed, and not only its slowest
 	missed    int
 }
 
@@ -38,7 +40,8 @@ func main() {
 	flag.StringVar(&b.recall, "recall", "", "a folder of *.messages.jsonl and *.questions.jsonl to score recall on")
 	flag.StringVar(&b.embedding.Model, "embed-model", "", "an embedding model on Ollama, to score recall with too")
 	flag.StringVar(&b.embedding.URL, "embed-url", "", "the address of that Ollama")
-	only := flag.String("only", "", "the parts or scenarios to run, with commas between; all if empty")
+	only := flag.String("only", "", "the parts or scenarios to run, with commas between; if empty, all but the parts idle, tenfold, bigboard and forget")
+	flag.BoolVar(&b.each, "each", false, "print every page, route, command and tool that is timed, and not only the slowest")
 	eval := flag.Bool("eval", false, "play the scenarios on a real model; its key, if any, is in "+keyVariable)
 	flag.StringVar(&b.mind.Model, "model", "", "the model for -eval")
 	flag.StringVar(&b.mind.Provider, "provider", "", "its provider")
@@ -49,7 +52,10 @@ func main() {
 	if *eval {
 		run = b.eval
 	}
-	_, err := exec.LookPath(b.binary)
+	found, err := exec.LookPath(b.binary)
+	if err == nil {
+		b.binary, err = filepath.Abs(found)
+	}
 	if err == nil {
 		err = run(strings.Fields(strings.ReplaceAll(*only, ",", " ")))
 	}
@@ -60,9 +66,10 @@ func main() {
 }
 
 func (b *bench) measure(only []string) error {
-	fmt.Printf("%-62s %12s %12s %12s\n", "Figure", "Measured", "Floor", "Target")
-	for _, part := range b.parts() {
-		if len(only) == 0 || slices.Contains(only, part.name) {
+	fmt.Printf("%-76s %12s %12s %12s\n", "Figure", "Measured", "Floor", "Target")
+	usual, long := b.parts()
+	for i, part := range slices.Concat(usual, long) {
+		if len(only) == 0 && i < len(usual) || slices.Contains(only, part.name) {
 			if err := part.run(); err != nil {
 				return err
 			}
@@ -77,10 +84,15 @@ type part struct {
 	run  func() error
 }
 
-func (b *bench) parts() []part {
-	return []part{
-		{"cost", b.cost}, {"speed", b.speed}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary}, {"recall", b.recallScore}, {"archive", b.archive},
-		{"plugins", b.plugins}, {"board", b.board}, {"dashboards", b.dashboards}, {"pages", b.pages}, {"documents", b.documents},
+// parts returns those of a whole run, and those that are so long that they run only by name.
+func (b *bench) parts() (usual, long []part) {
+	usual = []part{
+		{"cost", b.cost}, {"speed", b.speed}, {"channels", b.channels}, {"long", b.long}, {"start", b.start}, {"crowd", b.crowd}, {"diary", b.diary},
+		{"recall", b.recallScore}, {"archive", b.archive}, {"plugins", b.plugins}, {"board", func() error { return b.board(10_000) }},
+		{"dashboards", b.dashboards}, {"new", func() error { return b.hoard(0) }}, {"hoard", func() error { return b.hoard(1) }}, {"documents", b.documents},
+	}
+	return usual, []part{
+		{"idle", b.idle}, {"tenfold", func() error { return b.hoard(10) }}, {"bigboard", func() error { return b.board(100_000) }}, {"forget", b.forget},
 	}
 }
 
@@ -111,7 +123,7 @@ func (b *bench) report(figures ...figure) {
 			verdict = "  MISSED"
 			b.missed++
 		}
-		fmt.Printf("%-62s %12s %12s %12s%s\n", f.name, cell(f.value), optional(f.floor), optional(f.target), verdict)
+		fmt.Printf("%-76s %12s %12s %12s%s\n", f.name, cell(f.value), optional(f.floor), optional(f.target), verdict)
 	}
 }
 

@@ -168,3 +168,18 @@ func (b *bench) archive() error {
 		return err
 	})
 }
+
+// forget removes a sentence that stands once among 1,000,000 messages.
+func (b *bench) forget() error {
+	return b.withRig(func(r *rig) error {
+		path := r.root.Path("archive.jsonl")
+		_, err := r.create("Old", compatible)
+		if err = cmp.Or(err, writeArchive(path, 1_000_000)); err == nil {
+			_, err = r.Feed(r.ctx, "Old", path, true, nil)
+		}
+		if err = cmp.Or(err, r.say("Old", "I live at 14 Rua das Flores.")); err != nil {
+			return err
+		}
+		return b.timeEach("1,000,000 messages", 1, r.running("forget Flores", "forget --yes Flores", "recall harbour"))
+	})
+}

@@ -30,6 +30,7 @@ type rig struct {
 	model  *organstest.Model
 	server *httptest.Server
 	daemon *exec.Cmd
+	phrase string // of the newest persona
 }
 
 const task = "Write a note to a file, read it back, and run echo."
@@ -117,8 +118,17 @@ func (r *rig) stop() error {
 	return errors.Join(r.Post(r.ctx, "/api/shutdown", nil, nil), r.daemon.Wait())
 }
 
+// without calls work while no daemon runs.
+func (r *rig) without(work func() error) error {
+	if err := r.stop(); err != nil {
+		return err
+	}
+	return errors.Join(work(), r.start())
+}
+
 func (r *rig) create(name, provider string) (api.Persona, error) {
 	var created api.Created
+	defer func() { r.phrase = created.RecoveryPhrase }()
 	err := r.Post(r.ctx, "/api/persona/create", api.Creation{
 		Name: name, ThinkingProvider: provider, ThinkingModel: organstest.Name, ThinkingURL: r.server.URL, NoCheck: true,
 	}, &created)

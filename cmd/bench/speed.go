@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/organs/organstest"
 	"eternego/panel/api"
 	"eternego/panel/client"
 )
@@ -46,15 +49,31 @@ func (b *bench) speed() error {
 		time.Sleep(rest)
 		figures = append(figures, figure{name: "Private memory at rest after 40 turns", unit: "MiB", value: r.private(), target: 12})
 		measure("Message to reply, warm: /turn, on Ollama's protocol", 8, 40, talk)
-		measure("Message to reply, warm: /read and the websocket", 8, 40, r.bySocket())
+		socket := r.bySocket()
+		measure("Message to reply, warm: /read and the websocket", 8, 40, func(who string, i int) error { return socket(who, line(i)) })
 		measure("Message to reply, warm: /v1/chat/completions", 8, 40, func(who string, i int) error {
-			return r.Post(r.ctx, "/v1/chat/completions", map[string]any{"model": who, "messages": []any{map[string]string{"role": "user", "content": line(i)}}}, nil)
+			return r.Post(r.ctx, "/v1/chat/completions", chatRequest(who, line(i), false), nil)
 		})
 		measure("Message to reply, warm: eternego -z, with its start", 0, 20, func(who string, i int) error {
 			return r.command("-z", line(i), "--persona", who).Run()
 		})
 		measure("The tool task, wall time", 19, 15, func(who string, _ int) error { return r.say(who, task) })
 		b.report(figures...)
+		return err
+	})
+}
+
+// idle measures her once her databases have closed.
+func (b *bench) idle() error {
+	return b.withRig(func(r *rig) error {
+		_, err := r.create("Ada", compatible)
+		for i := 0; i < 40 && err == nil; i++ {
+			err = r.say("", line(i))
+		}
+		if err == nil {
+			time.Sleep(time.Minute + 3*rest)
+			b.report(figure{name: "Private memory a minute after 40 turns", unit: "MiB", value: r.private(), target: 12})
+		}
 		return err
 	})
 }
@@ -68,31 +87,39 @@ func (r *rig) floor() (float64, error) {
 	commit := func() error {
 		return record.Write(func(tx *life.Tx) error { return tx.SetMark("floor", time.Now().UnixNano()) })
 	}
-	if err := record.Create(); err != nil {
+	if err := record.Create(); err != nil && !errors.Is(err, os.ErrExist) {
 		return 0, err
 	}
-	return median(40, func(int) error {
-		err := commit()
-		response, failed := http.Post(r.server.URL+"/v1/chat/completions", "application/json", bytes.NewReader(body))
-		if failed != nil {
-			return failed
-		}
-		_, failed = io.Copy(io.Discard, response.Body)
-		return errors.Join(err, failed, response.Body.Close(), commit())
-	})
+	return median(40, func(int) error { return errors.Join(commit(), r.direct(body), commit()) })
+}
+
+// direct asks the model, past the daemon.
+func (r *rig) direct(body []byte) error {
+	response, err := http.Post(r.server.URL+"/v1/chat/completions", "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK {
+		err = errors.New("the model answered " + response.Status)
+	}
+	return errors.Join(err, response.Body.Close())
+}
+
+func chatRequest(model, text string, stream bool) json.RawMessage {
+	return json.RawMessage(organstest.Args("model", model, "stream", stream, "messages", []any{map[string]string{"role": "user", "content": text}}))
 }
 
 // bySocket returns a turn taken as the panel takes it.
-func (r *rig) bySocket() func(who string, i int) error {
+func (r *rig) bySocket() func(who, text string) error {
 	var conn *websocket.Conn
-	return func(who string, i int) (err error) {
+	return func(who, text string) (err error) {
 		if conn == nil {
 			//nolint:bodyclose // the connection owns it, and ends with the daemon
 			if conn, _, err = websocket.DefaultDialer.Dial("ws"+r.URL[len("http"):]+"/ws/"+who, http.Header{"Authorization": {"Bearer " + r.Token}}); err != nil {
 				return err
 			}
 		}
-		err = r.Post(r.ctx, client.Hers(who, "/read"), api.Reading{Message: line(i)}, nil)
+		err = r.Post(r.ctx, client.Hers(who, "/read"), api.Reading{Message: text}, nil)
 		for frame := (cycle.Event{}); err == nil && frame.Type != "chat_message"; {
 			err = conn.ReadJSON(&frame)
 		}
@@ -173,6 +200,12 @@ func (b *bench) crowd() error {
 		}
 		time.Sleep(3 * rest)
 		b.report(figure{name: "Private memory with 1,000 active, idle personas", unit: "MiB", value: r.private(), target: 100})
-		return nil
+		list := r.running("list", "status P999")
+		if err := cmp.Or(b.slowest("1,000 personas: page", 100, r.fetching("/persona/P999/chat", "/persona/P999/status", "/board")),
+			b.slowest("1,000 personas: route", 100, r.fetching("/api/personas", "/api/glance", "/v1/models")),
+			b.slowest("1,000 personas: command", 0, list), b.timeEach("1,000 personas", 1, r.running("doctor --no-calls"))); err != nil {
+			return err
+		}
+		return r.without(func() error { return b.slowest("1,000 personas: command, no daemon", 0, list) })
 	})
 }

@@ -247,7 +247,7 @@ func (d *DiscordService) post(r *http.Request) (int, any) {
 	default:
 		post.Edits++
 	}
-	post.Raw, post.Text = draft.Content, unmark(d.marks, draft.Content)
+	post.Raw, post.Text, post.Time = draft.Content, unmark(d.marks, draft.Content), time.Now()
 	if draft.Components != nil {
 		post.Buttons, post.values = nil, map[string]string{}
 		for _, row := range *draft.Components {

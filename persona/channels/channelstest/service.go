@@ -53,6 +53,7 @@ type Shown struct {
 	Buttons []string
 	File    *File
 	Edits   int
+	Time    time.Time // when it came to stand as it does
 }
 
 // Failure is how sends fail.

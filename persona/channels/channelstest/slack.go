@@ -264,7 +264,7 @@ func (s *SlackService) post(r *http.Request) slackAnswer {
 		post.Edits++
 		s.event(chat, slackAnswer{"type": "message", "subtype": "message_changed", "ts": s.stamp(), "message": post.wire})
 	}
-	if post.Raw, post.Text = body.Text, body.Text; body.Type == "mrkdwn" {
+	if post.Raw, post.Text, post.Time = body.Text, body.Text, time.Now(); body.Type == "mrkdwn" {
 		post.Text = unmark(s.marks, body.Text)
 	}
 	post.Text = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(post.Text)

@@ -177,7 +177,7 @@ func (s *TelegramServer) write(method string, r *http.Request) any {
 	if refusal, failed := s.fail(r.FormValue("parse_mode") != ""); failed {
 		return refusal
 	}
-	m := &telegramMessage{method: method}
+	m := &telegramMessage{Shown: Shown{Time: time.Now()}, method: method}
 	read := m.readFile
 	if method == "sendMessage" || method == "editMessageText" {
 		read = m.readText
