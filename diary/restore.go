@@ -200,13 +200,15 @@ func (n Night) read(ctx context.Context, keep keeper) error {
 
 // Unpack writes her files into an empty folder, which the caller discards if it fails.
 func (n Night) Unpack(ctx context.Context, into disk.Folder) error {
-	return n.read(ctx, func(member *tar.Header, content io.Reader) error {
-		return into.Fill(member.Name, func(file *os.File) error {
-			if member.Mode&0o100 != 0 {
-				_ = file.Chmod(0o700) // some file systems have no modes
-			}
-			_, err := io.Copy(file, content)
-			return err
+	return into.Plant(func(tree *disk.Tree) error {
+		return n.read(ctx, func(member *tar.Header, content io.Reader) error {
+			return tree.Add(member.Name, func(file *os.File) error {
+				if member.Mode&0o100 != 0 {
+					_ = file.Chmod(0o700) // some file systems have no modes
+				}
+				_, err := io.CopyN(file, content, member.Size)
+				return err
+			})
 		})
 	})
 }

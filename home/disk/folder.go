@@ -71,6 +71,10 @@ func (f Folder) ReadExact(name string) (string, error) {
 
 // List returns the entries of a folder inside f, by name. A missing folder is empty.
 func (f Folder) List(name string) (entries []fs.DirEntry, err error) {
+	if name == "." { // this leads nowhere else, and within a Root each entry would be looked at
+		entries, err = os.ReadDir(string(f))
+		return entries, unlessMissing(err)
+	}
 	err = f.In(func(root *os.Root) error {
 		entries, err = fs.ReadDir(root.FS(), name)
 		return err
@@ -155,10 +159,14 @@ func rename(root *os.Root, from, to string) error {
 	if err := root.Rename(from, to); err != nil {
 		return refused(err)
 	}
+	return syncFolder(root, filepath.Dir(to))
+}
+
+func syncFolder(root *os.Root, name string) error {
 	if runtime.GOOS == "windows" { // it cannot sync a folder
 		return nil
 	}
-	dir, err := root.Open(filepath.Dir(to))
+	dir, err := root.Open(name)
 	if err != nil {
 		return err
 	}
