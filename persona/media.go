@@ -63,8 +63,8 @@ func (p *Persona) Describe(name string) (Media, error) {
 // AllMedia returns up to limit of her files, newest first, after skipping offset, and how many there are.
 func (p *Persona) AllMedia(offset, limit int) (page []Media, total int, err error) {
 	all, err := p.gallery.newestFirst(p.home.Media())
-	for _, name := range window(all, offset, limit) {
-		if found, gone := p.Describe(name); gone == nil {
+	for _, file := range window(all, offset, limit) {
+		if found, gone := p.Describe(file.name); gone == nil {
 			page = append(page, found)
 		}
 	}
