@@ -178,12 +178,7 @@ func (s *Series) dates(from time.Time) iter.Seq[time.Time] {
 		nexts, heads := make([]rrule.Next, len(s.days)), make([]time.Time, len(s.days))
 		for i, rule := range s.days {
 			rule.Dtstart = s.wall().Truncate(day)
-			if days := map[rrule.Frequency]time.Duration{rrule.DAILY: 1, rrule.WEEKLY: 7}[rule.Freq]; days > 0 && len(rule.Bysetpos) == 0 {
-				period := days * day * time.Duration(max(1, rule.Interval))
-				rule.Dtstart = rule.Dtstart.Add(max(0, from.Sub(rule.Dtstart)) / period * period)
-			}
-			built, _ := rrule.NewRRule(rule) // it was checked when it was read
-			nexts[i] = built.Iterator()
+			nexts[i] = datesOf(rule, from)
 			heads[i], _ = nexts[i]()
 		}
 		for {
@@ -199,6 +194,26 @@ func (s *Series) dates(from time.Time) iter.Seq[time.Time] {
 			heads[least], _ = nexts[least]()
 		}
 	}
+}
+
+// datesOf returns the days of a rule from shortly before from. The library lays out a
+// whole year before it gives the first, so days that are evenly spaced are counted off here.
+func datesOf(rule rrule.ROption, from time.Time) rrule.Next {
+	if days := map[rrule.Frequency]time.Duration{rrule.DAILY: 1, rrule.WEEKLY: 7}[rule.Freq]; days > 0 && len(rule.Bysetpos) == 0 {
+		period := days * day * time.Duration(max(1, rule.Interval))
+		rule.Dtstart = rule.Dtstart.Add(max(0, from.Sub(rule.Dtstart)) / period * period)
+		if len(rule.Byweekday)+len(rule.Bymonthday)+len(rule.Byyearday)+len(rule.Byweekno)+len(rule.Bymonth) == 0 {
+			date := rule.Dtstart.Add(-period)
+			return func() (time.Time, bool) {
+				if date = date.Add(period); date.Year() > rrule.MAXYEAR {
+					return time.Time{}, false
+				}
+				return date, true
+			}
+		}
+	}
+	built, _ := rrule.NewRRule(rule) // it was checked when it was read
+	return built.Iterator()
 }
 
 // CatchUp passes over its times from due until now. It returns the latest of them,
