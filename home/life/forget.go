@@ -113,6 +113,9 @@ func (f *Forgetting) cut(text string) string {
 
 // redactJSON reads through escapes, and leaves JSON of the same shape.
 func (f *Forgetting) redactJSON(data json.RawMessage) json.RawMessage {
+	if len(data) == 0 { // as in most messages
+		return data
+	}
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

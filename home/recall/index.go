@@ -23,6 +23,7 @@ const (
 	version    = 1
 	batch      = 2000
 	batchBytes = 4 << 20
+	maxStems   = 50_000 // that are remembered from one batch to the next
 )
 
 // A line is a searchable message. Lines are numbered without gaps, so that
@@ -154,12 +155,16 @@ func (x *Index) CatchUp(ctx context.Context) error {
 }
 
 func (x *Index) catchUpTo(ctx context.Context, id int64) error {
+	stems := stemmer{}
 	for done := false; !done; {
+		if len(stems) > maxStems {
+			clear(stems)
+		}
 		err := x.step(func() (err error) {
 			if done = x.indexed >= id; done {
 				return nil
 			}
-			return x.indexBatch(id)
+			return x.indexBatch(id, stems)
 		})
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -173,7 +178,7 @@ func searchable(m *life.Message) bool {
 	return !gone && !life.Work(m.Thread) && (m.Role == life.Note || m.Spoken() && (!m.Report || m.Shape == life.ToldNews) && !m.Given)
 }
 
-func (x *Index) indexBatch(upTo int64) error {
+func (x *Index) indexBatch(upTo int64, stems stemmer) error {
 	var messages []life.Message
 	size := 0
 	for m, err := range x.life.All(x.indexed, upTo) {
@@ -186,7 +191,7 @@ func (x *Index) indexBatch(upTo int64) error {
 			break
 		}
 	}
-	talk, err := x.talkSoFar()
+	talk, err := x.talkSoFar(stems)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -55,6 +56,9 @@ var irregular = sync.OnceValue(func() map[string]string {
 
 // Fold returns text without letter case or accents, the form in which texts are compared.
 func Fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
 	plain := strings.Map(func(r rune) rune {
 		switch {
 		case r >= 0x300 && r <= 0x36f, r >= 0x591 && r <= 0x5bd, r >= 0x64b && r <= 0x652: // accents; Hebrew and Arabic vowel marks
@@ -83,15 +87,16 @@ func unspaced(r rune) bool {
 // of neighbouring characters counts as a word, and so does each ideograph.
 func words(text string) []string {
 	var all []string
-	var word []rune
+	var from, to, letters int // of the word at hand
 	var last rune
+	text = Fold(text)
 	end := func() {
-		if len(word) > 0 {
-			all = append(all, string(word[:min(len(word), maxWord)]))
+		if letters > 0 {
+			all = append(all, text[from:to])
 		}
-		word = word[:0]
+		letters = 0
 	}
-	for _, r := range Fold(text) {
+	for at, r := range text {
 		if unspaced(r) {
 			end()
 			if last != 0 {
@@ -104,10 +109,15 @@ func words(text string) []string {
 			continue
 		}
 		last = 0
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || len(word) > 0 && unicode.Is(unicode.M, r) {
-			word = append(word, r)
-		} else {
+		if !meaningful(r) && (letters == 0 || !unicode.IsMark(r)) {
 			end()
+			continue
+		}
+		if letters++; letters == 1 {
+			from = at
+		}
+		if letters <= maxWord {
+			to = at + utf8.RuneLen(r)
 		}
 	}
 	end()
@@ -121,6 +131,7 @@ func (s stemmer) stem(word string) string {
 	if known, ok := s[word]; ok {
 		return known
 	}
+	word = strings.Clone(word) // or it would keep its whole text in memory
 	base, ok := irregular()[word]
 	if !ok {
 		base = word

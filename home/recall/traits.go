@@ -58,8 +58,8 @@ type talk struct {
 }
 
 // talkSoFar returns a talk that has read the messages indexed last.
-func (x *Index) talkSoFar() (*talk, error) {
-	t := &talk{stems: stemmer{}, used: map[string]int64{}}
+func (x *Index) talkSoFar(stems stemmer) (*talk, error) {
+	t := &talk{stems: stems, used: map[string]int64{}}
 	recent, err := x.life.Between(x.indexed-fresh, x.indexed, fresh)
 	for i := range recent {
 		if searchable(&recent[i]) {
