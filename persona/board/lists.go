@@ -136,7 +136,7 @@ func (v *view) filtered(f Filter) (map[int64][]*todo, error) {
 		return nil, err
 	}
 	byLane := map[int64][]*todo{}
-	for _, t := range v.todos {
+	for _, t := range v.all() {
 		if v.matches(t, f) && (found == nil || found[t.ID]) {
 			byLane[t.Lane] = append(byLane[t.Lane], t)
 		}
@@ -206,7 +206,7 @@ func (b *Board) Changes(a Actor, cursor int64, limit int) (Delta, error) {
 				all = append(all, entry{seq: p.Seq, project: p})
 			}
 		}
-		for _, t := range v.todos {
+		for _, t := range v.all() {
 			if t.Seq > cursor && v.shows(t) {
 				all = append(all, entry{seq: t.Seq, todo: t})
 			}

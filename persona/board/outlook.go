@@ -20,7 +20,7 @@ func (w *world) outlooks() map[int64]outlook {
 		}
 	}
 	all := map[int64]outlook{}
-	for _, t := range w.todos {
+	for _, t := range w.all() {
 		if r.posts[t.Lane] == nil {
 			continue
 		}

@@ -61,7 +61,7 @@ func (v *view) shown(projects ...*project) []Project {
 			}
 		}
 	}
-	for _, t := range v.todos {
+	for _, t := range v.all() {
 		if both, ok := counts[t.Lane]; ok && v.shows(t) {
 			state, _ := v.state(t)
 			both[0].add(state)

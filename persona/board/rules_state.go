@@ -195,7 +195,7 @@ func (r *rules) ready() (next *todo, worker Member) {
 		busy[run.claim.Persona]++
 	}
 	var nextAt *post
-	for _, t := range r.todos {
+	for _, t := range r.all() {
 		if !t.open() {
 			continue
 		}

@@ -13,6 +13,8 @@ type world struct {
 	skimmed    bool // its todos have not been read
 	projects   map[int64]*project
 	todos      map[int64]*todo
+	listed     []*todo // the same, since a slice is many times quicker to go through; see all
+	thinned    bool    // listed may hold a todo that is gone, or one twice
 	pieces     links
 	dependents links
 	live       map[int64]*Progress // by todo
@@ -126,7 +128,7 @@ func (l links) of(to int64) []*todo {
 
 // put enters a todo and its edges. Its Parent and DependsOn change only between take and put.
 func (w *world) put(t *todo) {
-	w.todos[t.ID] = t
+	w.todos[t.ID], w.listed = t, append(w.listed, t)
 	if t.Parent != 0 {
 		w.pieces.add(t.Parent, t)
 	}
@@ -137,16 +139,27 @@ func (w *world) put(t *todo) {
 
 func (w *world) take(t *todo) {
 	delete(w.todos, t.ID)
+	w.thinned = true
 	w.pieces.drop(t.Parent, t)
 	for _, id := range t.DependsOn {
 		w.dependents.drop(id, t)
 	}
 }
 
+// all returns every todo, mostly by place, so that sorting some of them is quick. It is good until one is put or taken.
+func (w *world) all() []*todo {
+	if w.thinned {
+		w.listed = slices.DeleteFunc(w.listed, func(t *todo) bool { return w.todos[t.ID] != t })
+		slices.SortFunc(w.listed, byPlace)
+		w.listed, w.thinned = slices.Compact(w.listed), false
+	}
+	return w.listed
+}
+
 // where lists the todos that match, by place.
 func (w *world) where(match func(*todo) bool) []*todo {
 	var all []*todo
-	for _, t := range w.todos {
+	for _, t := range w.all() {
 		if match(t) {
 			all = append(all, t)
 		}
