@@ -73,13 +73,13 @@ func (d discreet) unquoted(ctx context.Context, r slog.Record) slog.Record {
 }
 
 func (d discreet) scrubbed(r slog.Record) slog.Record {
-	store := d.root.SecretsOf(d.persona)
 	token, _ := d.root.Token() // one that cannot be read was never in use
-	r.Message = store.Scrub(r.Message, token)
+	scrub := d.root.SecretsOf(d.persona).Scrubber(token)
+	r.Message = scrub(r.Message)
 	return rewritten(r, func(v slog.Value) slog.Value {
 		if v.Kind() != slog.KindString && v.Kind() != slog.KindAny {
 			return v
 		}
-		return slog.StringValue(store.Scrub(fmt.Sprint(v.Any()), token))
+		return slog.StringValue(scrub(fmt.Sprint(v.Any())))
 	})
 }

@@ -34,11 +34,14 @@ func Hide(text, value string) string {
 	if placeholder.MatchString(value) {
 		return text
 	}
-	return hide(text, []string{value})
+	return hide(text, allForms([]string{value}))
 }
 
 // Scrub returns text with the secrets of every source, and each of also, hidden.
-func (s *Store) Scrub(text string, also ...string) string {
+func (s *Store) Scrub(text string, also ...string) string { return s.Scrubber(also...)(text) }
+
+// Scrubber is Scrub for many texts that are there already. It reads the secrets once, and so knows none that comes later.
+func (s *Store) Scrubber(also ...string) func(text string) string {
 	values := slices.Concat(also, s.Sources.values())
 	for _, source := range []map[string]string{files(s.Own), files(s.Shared), environment()} {
 		values = slices.AppendSeq(values, maps.Values(source))
@@ -47,7 +50,8 @@ func (s *Store) Scrub(text string, also ...string) string {
 	s.mu.Lock()
 	values = append(values, s.lent...)
 	s.mu.Unlock()
-	return hide(text, values)
+	sought := allForms(values)
+	return func(text string) string { return hide(text, sought) }
 }
 
 // pieces returns a value, and each of its tokens if it is two with a space between, as Slack's are.
@@ -58,12 +62,14 @@ func pieces(value string) []string {
 	return []string{value}
 }
 
+var unescapeMarkup = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
 // forms returns a value as it is, and as URLs, JSON, HTML and base64 write it.
 func forms(value string) []string {
 	query := url.QueryEscape(value)
 	quoted, _ := json.Marshal(value) // a string encodes
 	inJSON := string(quoted[1 : len(quoted)-1])
-	plainJSON := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(inJSON)
+	plainJSON := unescapeMarkup.Replace(inJSON)
 	all := []string{
 		value, query, strings.ReplaceAll(query, "+", "%20"), smallEscapes(query), url.PathEscape(value), (&url.URL{Path: value}).EscapedPath(),
 		inJSON, plainJSON, strings.ReplaceAll(plainJSON, "/", `\/`), html.EscapeString(value),
@@ -93,8 +99,7 @@ func unbroken(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r", ""), "\n", "")
 }
 
-// hide looks past line breaks, since base64 and terminals put them anywhere.
-func hide(text string, values []string) string {
+func allForms(values []string) map[string]bool {
 	sought := map[string]bool{}
 	for _, value := range values {
 		for _, piece := range pieces(value) {
@@ -104,6 +109,11 @@ func hide(text string, values []string) string {
 		}
 	}
 	delete(sought, "")
+	return sought
+}
+
+// hide looks past line breaks, since base64 and terminals put them anywhere.
+func hide(text string, sought map[string]bool) string {
 	flat := unbroken(text)
 	var spans [][2]int
 	for form := range sought {
