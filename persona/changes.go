@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -29,8 +30,9 @@ func (p *Persona) Changes(before int64, limit int) ([]Sourced, error) {
 	all := make([]Sourced, len(changes))
 	for i, change := range changes {
 		all[i].Change = change
-		for _, m := range messages {
-			if slices.Contains(change.Sources, m.ID) {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(change.Sources))) {
+			if at, found := slices.BinarySearchFunc(messages, id, func(m life.Message, id int64) int { return cmp.Compare(m.ID, id) }); found {
+				m := messages[at]
 				if life.Work(m.Thread) { // its opening is not her person's words
 					m.Role = life.System
 				}

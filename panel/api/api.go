@@ -50,6 +50,7 @@ func newAPI(mux *http.ServeMux, version string) huma.API {
 // add has a route's schemas derived at its first use. All of them take 2 MiB and several milliseconds, and most are never called.
 func add[I, O any](r *routes, op huma.Operation, run func(context.Context, *I) (*O, error)) {
 	if r.described != nil {
+		op.OperationID = huma.GenerateOperationID(op.Method, op.Path, struct{}{})
 		huma.Register(r.described, op, run)
 		return
 	}
@@ -200,7 +201,7 @@ const mayBeNull = "may be null"
 
 func operation(route, summary string) huma.Operation {
 	method, path, _ := strings.Cut(route, " ")
-	op := huma.Operation{Method: method, Path: path, Summary: summary, OperationID: huma.GenerateOperationID(method, path, struct{}{})}
+	op := huma.Operation{Method: method, Path: path, Summary: summary}
 	op.BodyReadTimeout = -1 // the panel paces every body
 	if strings.HasSuffix(path, "/read") || strings.HasSuffix(path, "/turn") || strings.HasSuffix(path, "/completions") || path == importPath || strings.HasSuffix(path, "/evolve") {
 		op.MaxBodyBytes = maxBody
