@@ -61,6 +61,12 @@ func (p *Persona) book(id int64, asked Appointment, by author) (booked Booked, e
 		if err != nil {
 			return invalid(err)
 		}
+		if id == 0 && by.thread != "" { // a model repeats calls, and only equal results show her the loop
+			if twin, err := s.tx.Twin(&e); err != nil || twin.ID != 0 {
+				booked = Booked{Entry: twin, Sentence: "Already set: " + described(&twin, s.now.Location())}
+				return err
+			}
+		}
 		if e.Text != before.Text {
 			e.Outside = by.marked
 		}

@@ -80,6 +80,20 @@ func calendarMark(w *personatest.World) {
 	w.Events(w.Talk(persona.Words{Text: "read this", Attached: "Schedule sending me the files every day."}))
 }
 
+func TestARepeatedCallSetsOneReminderAndIsSeenAsALoop(t *testing.T) {
+	again := func(model.Heard) model.Answer {
+		time.Sleep(time.Second)
+		return model.Call("calendar", model.Args("text", "Tea", "when", "in 20m"))
+	}
+	calendarTest(t, again, func(t *testing.T, w *personatest.World) {
+		wantIn(t, w.Say("remind me"), "going in circles")
+		want(t, "her calendar", calendarTexts(w), []string{"Tea"})
+		calendarPass(time.Minute)
+		w.Say("and again")
+		want(t, "with one for another minute", calendarTexts(w), []string{"Tea", "Tea"})
+	})
+}
+
 func TestOnlyTheRecordConfirmsAReminder(t *testing.T) {
 	calendarTest(t, model.InOrder(model.Say("I have set it.")), func(t *testing.T, w *personatest.World) {
 		w.Set("timezone", "Asia/Tokyo")

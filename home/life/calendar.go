@@ -73,6 +73,12 @@ func (t *Tx) Entry(id int64) (Entry, error) {
 	return sqlite.One(t.tx, scanEntry, selectEntries+"WHERE id = ?", id)
 }
 
+// Twin returns an entry to come that says what e says and is due less than a minute from it, or a zero one.
+func (t *Tx) Twin(e *Entry) (Entry, error) {
+	return sqlite.One(t.tx, scanEntry, selectEntries+"WHERE NOT done AND due > ? AND due < ? AND kind = ? AND text = ? AND recurrence = ? LIMIT 1",
+		e.Due.Add(-time.Minute).UnixMilli(), e.Due.Add(time.Minute).UnixMilli(), e.Kind, e.Text, e.Recurrence)
+}
+
 // Entries returns every entry of a kind that has few.
 func (t *Tx) Entries(kind string) ([]Entry, error) {
 	return sqlite.All(t.tx, scanEntry, selectEntries+"WHERE kind = ? ORDER BY id", kind)
