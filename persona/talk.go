@@ -2,6 +2,7 @@ package persona
 
 import (
 	"context"
+	"slices"
 
 	"eternego/cycle"
 	"eternego/home/life"
@@ -11,9 +12,10 @@ import (
 type Turn struct {
 	listener *Listener
 	thread   string
-	from     int64  // the message that it must have taken in
-	approved int64  // the question whose call it must have begun, if any
-	abandon  func() // optional; called if it ends unanswered
+	from     int64   // the message that it must have taken in
+	approved int64   // the question whose call it must have begun, if any
+	asked    []int64 // its own questions
+	abandon  func()  // optional; called if it ends unanswered
 	persona  *Persona
 }
 
@@ -43,8 +45,15 @@ func (t *Turn) concerns(event *cycle.Event) bool {
 	if a := event.Approval; event.ToolCallID == cycle.ApprovedCall(t.approved) || a != nil && a.ID == t.approved && a.State == life.Cancelled {
 		t.approved = 0
 	}
-	return event.Thread == t.thread && event.Type != cycle.Stored &&
+	ours := event.Thread == t.thread && event.Type != cycle.Stored &&
 		(event.Heard >= t.from && t.approved == 0 || event.Type == cycle.Error && event.Heard == 0)
+	if event.Type != cycle.Approval {
+		return ours
+	}
+	if ours {
+		t.asked = append(t.asked, event.Approval.ID)
+	}
+	return slices.Contains(t.asked, event.Approval.ID) // Stop, or an answer given elsewhere, closes one from outside the turn
 }
 
 // Drop gives up waiting. The turn itself goes on.

@@ -223,6 +223,24 @@ func TestLoopsAreWarnedOfAndEnded(t *testing.T) {
 	}
 }
 
+func TestATurnTellsThatStopHasClosedItsQuestion(t *testing.T) {
+	outside := model.Call("read_file", model.Args("path", t.TempDir()))
+	synctest.Test(t, func(t *testing.T) {
+		w := personatest.New(t, model.InOrder(outside, model.Answer{Hang: true}))
+		turn, err := w.Talk(persona.Words{Text: "read it"})
+		synctest.Wait()
+		_, unheard := w.Hear(persona.Words{Text: "Stop"})
+		must(t, unheard)
+		var open []bool
+		for _, event := range w.Events(turn, err) {
+			if event.Type == cycle.Approval {
+				open = append(open, event.Approval.State == life.Asked)
+			}
+		}
+		want(t, "whether the question is open", open, []bool{true, false})
+	})
+}
+
 func TestStopEndsAModelCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, model.InOrder(model.Answer{Text: "Once upon", Hang: true}, model.Say("Stopped there.")))
