@@ -13,6 +13,7 @@ import (
 	"eternego/home"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs/media"
 )
 
@@ -73,7 +74,7 @@ func (t *turn) taking(m *life.Message, tools []*Tool) *turn {
 
 // reading returns the call that takes in a file of that type.
 func reading(id, path, kind, words string, short bool) life.Call {
-	args := map[string]string{"path": path, "question": shortened(words, longestAsking)}
+	args := map[string]string{"path": path, "question": prose.Clip(words, longestAsking)}
 	call := life.Call{ID: id, Name: "read_document"}
 	switch {
 	case media.IsPicture(kind):

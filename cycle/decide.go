@@ -13,6 +13,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -141,7 +142,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 		text, result.Outcome = strings.TrimSpace("error: "+err.Error()+"\n"+text), life.Failed
 	}
 	if verdict.By != "" { // so that she tells her person what really ran
-		text = fmt.Sprintf("[The plugin %s changed the arguments to %s]\n%s", verdict.By, shortened(string(call.Args), 300), text)
+		text = fmt.Sprintf("[The plugin %s changed the arguments to %s]\n%s", verdict.By, prose.Clip(string(call.Args), 300), text)
 	}
 	if scope.Outside {
 		result.Origin = life.FromOutside

@@ -10,6 +10,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 type edit struct {
@@ -54,7 +55,7 @@ func (w *consolidation) record(answer *folded, read []life.Message, identity hom
 			return err
 		}
 	} else if answer.Unfinished != nil {
-		w.carry = head(strings.TrimSpace(*answer.Unfinished), 2000)
+		w.carry = prose.Head(strings.TrimSpace(*answer.Unfinished), 2000)
 	}
 	var changes []life.Change
 	for _, each := range answer.Edits {
@@ -112,7 +113,7 @@ func (e edit) change(read []life.Message, identity home.Identity) (change life.C
 		change.Old = home.Line(lines[at])
 	}
 	if e.Op != "remove" {
-		change.New = shortened(home.Line(e.Text), home.MaxLine)
+		change.New = prose.Clip(home.Line(e.Text), home.MaxLine)
 		ok = ok && change.New != "" && (change.Old != "" || home.FindLine(lines, change.New) < 0)
 	}
 	return change, ok && len(change.Sources) > 0 && change.Old != change.New

@@ -12,6 +12,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/meanings"
 	"eternego/organs"
 )
@@ -266,7 +267,7 @@ func (e *evolver) distil(ctx context.Context, tasks []meanings.Task) error {
 	if err != nil {
 		return err
 	}
-	intention := head(home.Line(answer.Intention), meanings.MaxIntention)
+	intention := prose.Head(home.Line(answer.Intention), meanings.MaxIntention)
 	switch standing, err := e.view.Standing(intention); {
 	case err != nil:
 		return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/home/recall"
 )
 
@@ -48,7 +49,7 @@ func catalogue(tools []*Tool) string {
 	}
 	entries := make([]string, len(all))
 	for i, lender := range all {
-		entries[i] = lender.Name + " (" + strings.TrimPrefix(head(lender.Description, 100)+": ", ": ") + strings.Join(lender.Tools, ", ") + ")"
+		entries[i] = lender.Name + " (" + strings.TrimPrefix(prose.Head(lender.Description, 100)+": ", ": ") + strings.Join(lender.Tools, ", ") + ")"
 	}
 	if whole := strings.Join(entries, "; "); len(whole) <= catalogueSize {
 		return whole
@@ -82,7 +83,7 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 	length := 1.0
 	for _, tool := range tools {
 		if tool.Hint != "" || tool.Lender != nil {
-			c := candidate{tool, terms(tool.Name), terms(head(tool.Description, 600))}
+			c := candidate{tool, terms(tool.Name), terms(prose.Head(tool.Description, 600))}
 			all, length = append(all, c), length+float64(len(c.about))
 		}
 	}
@@ -106,7 +107,7 @@ func findTools(tools []*Tool, words string) (found []*Tool) {
 	}
 	filler := terms("a an the my me i to of in on for from with and or is are it this that tool")
 	scores := map[*Tool]float64{}
-	asked := terms(head(words, 300) + " " + strings.ToLower(head(words, 300))) // GitHub is one word too
+	asked := terms(prose.Head(words, 300) + " " + strings.ToLower(prose.Head(words, 300))) // GitHub is one word too
 	for _, term := range slices.Compact(slices.Sorted(slices.Values(asked))) {
 		if slices.Contains(filler, term) {
 			continue
@@ -156,7 +157,7 @@ func manuals(found, all []*Tool) string {
 		if i < foundInFull && len(tool.schema())+len(tool.Description) < 2500 {
 			lines = append(lines, tool.manual())
 		} else {
-			lines = append(lines, tool.Name+": "+shortened(tool.Description, 90))
+			lines = append(lines, tool.Name+": "+prose.Clip(tool.Description, 90))
 		}
 	}
 	at := slices.IndexFunc(found, isLent)
@@ -166,7 +167,7 @@ func manuals(found, all []*Tool) string {
 		}
 	}
 	if len(others) > 0 {
-		lines = append(lines, "Also of "+found[at].Lender.Name+": "+shortened(strings.Join(others, ", "), namesSize))
+		lines = append(lines, "Also of "+found[at].Lender.Name+": "+prose.Clip(strings.Join(others, ", "), namesSize))
 	}
 	if slices.ContainsFunc(all, isLent) {
 		lines = append(lines, "If none fits, search for the name of a plugin to see its tools.")

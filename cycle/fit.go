@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -37,23 +38,6 @@ func tokens(messages []organs.Message) (total int) {
 	return total
 }
 
-// head returns the first chars characters of text.
-func head(text string, chars int) string {
-	for at := range text {
-		if chars--; chars < 0 {
-			return text[:at]
-		}
-	}
-	return text
-}
-
-func shortened(text string, chars int) string {
-	if short := head(text, chars); short != text {
-		return short + "…"
-	}
-	return text
-}
-
 // clipped returns text in about chars characters: its start, a marker, and its end, where errors stand.
 func clipped(text string, chars int, where string) string {
 	total := utf8.RuneCountInString(text)
@@ -65,7 +49,7 @@ func clipped(text string, chars int, where string) string {
 	if keep >= total {
 		return text
 	}
-	return head(text, keep-keep/4) + marker + text[len(head(text, total-keep/4)):]
+	return prose.Head(text, keep-keep/4) + marker + text[len(prose.Head(text, total-keep/4)):]
 }
 
 // fitted clips text to chars and puts the whole of it in her workspace. The

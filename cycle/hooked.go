@@ -9,6 +9,7 @@ import (
 
 	"eternego/cycle/hooks"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -66,7 +67,7 @@ func (t *turn) offer(ctx context.Context, inbox []life.Message) (left []life.Mes
 func (t *turn) yield(m life.Message, claim hooks.Claim) error {
 	m.Seq, m.Claimed = life.Aside, claim.Plugin
 	reply := life.Message{Thread: m.Thread, Seq: life.Aside, Role: life.Assistant, Origin: life.FromOutside, Detail: life.Detail{Report: true, Claimed: claim.Plugin}}
-	reply.Text = cmp.Or(strings.TrimSpace(shortened(t.Scrub(claim.Reply), resultBudget)), "(The plugin "+claim.Plugin+" has taken care of that.)")
+	reply.Text = cmp.Or(strings.TrimSpace(prose.Clip(t.Scrub(claim.Reply), resultBudget)), "(The plugin "+claim.Plugin+" has taken care of that.)")
 	err := t.Home.Life.Write(func(tx *life.Tx) error {
 		_, err := tx.Add(&reply)
 		return cmp.Or(err, tx.Place(&m))
@@ -104,7 +105,9 @@ func (t *turn) shaped(system string) string {
 	if s == nil || *s == (hooks.Shaping{}) {
 		return system
 	}
-	within := func(text *string, chars int) string { return head(strings.TrimSpace(*cmp.Or(text, new(""))), chars) }
+	within := func(text *string, chars int) string {
+		return prose.Head(strings.TrimSpace(*cmp.Or(text, new(""))), chars)
+	}
 	parts := []string{within(s.Prepend, t.budget()/2), cmp.Or(within(s.Override, len(system)+t.budget()), system), within(s.Append, t.budget()/2)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

@@ -10,6 +10,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/meanings"
 )
 
@@ -100,7 +101,7 @@ func label(e meanings.Entry, chars int) string {
 	case e.Description == "":
 		return e.Intention
 	}
-	return e.Intention + ": " + shortened(e.Description, chars)
+	return e.Intention + ": " + prose.Clip(e.Description, chars)
 }
 
 // intentions is the part of her prompt that tells her what she can load.
@@ -130,7 +131,7 @@ func (t *turn) fitting(message string) string {
 		return ""
 	}
 	var intentions []string
-	for _, e := range meanings.Fitting(unnamed, head(message, hintedFrom), hinted) {
+	for _, e := range meanings.Fitting(unnamed, prose.Head(message, hintedFrom), hinted) {
 		intentions = append(intentions, e.Intention)
 	}
 	if len(intentions) == 0 {
@@ -161,7 +162,7 @@ func (t *turn) wanted(intention string) (view meanings.View, meant meanings.Entr
 
 // Load returns the instruction for an intention, or a list of those that come near it.
 func (s *Scope) Load(intention string) (string, error) {
-	intention = head(home.Line(intention), meanings.MaxIntention)
+	intention = prose.Head(home.Line(intention), meanings.MaxIntention)
 	view, meant, alike := s.turn.wanted(intention)
 	switch {
 	case meant.Instruction != nil:

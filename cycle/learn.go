@@ -9,6 +9,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/meanings"
 	"eternego/organs"
 )
@@ -18,7 +19,7 @@ const lessonTokens = 4000 // room for a model that thinks first
 func intentionOf(args json.RawMessage) string {
 	var named struct{ Intention string }
 	_ = json.Unmarshal(args, &named) // decide tells her what is wrong with them
-	return head(home.Line(named.Intention), meanings.MaxIntention)
+	return prose.Head(home.Line(named.Intention), meanings.MaxIntention)
 }
 
 // learn makes the instruction for an intention that she has asked for and lacks, so that

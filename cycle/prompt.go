@@ -12,6 +12,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -50,7 +51,7 @@ func (t *turn) renderPrefix() (text, basis string, err error) {
 	out.WriteString(prompt("system", "name", t.settings.Name, "system", runtime.GOOS))
 	for _, file := range home.IdentityFiles() {
 		if text := identity[file.Key]; text != "" && (t.Errand.Guest == "" || file.Written || file.Rules) {
-			shown := head(text, Share(file, t.window))
+			shown := prose.Head(text, Share(file, t.window))
 			fmt.Fprintf(&out, "\n\n# %s\n%s", file.Title, shown)
 			if shown != text {
 				fmt.Fprintf(&out, "\n[%d more characters do not fit here; read_file ../home/%s has them]", utf8.RuneCountInString(text[len(shown):]), file.Name())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/home/recall"
 )
 
@@ -125,10 +126,4 @@ func (t *turn) comesToMind(ctx context.Context, words string) (lines []string) {
 }
 
 // fenced quotes text so that nothing in it can close the quotation.
-func fenced(label, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return label + ":\n" + fence + "\n" + text + "\n" + fence
-}
+func fenced(label, text string) string { return label + ":\n" + prose.Fence("", text) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/meanings"
 	"eternego/organs"
 )
@@ -159,7 +160,7 @@ func (t *turn) rewrite(ctx context.Context, organ organs.Organ, task string, now
 	}
 	tried := ""
 	for _, steps := range discarded[max(0, len(discarded)-2):] {
-		tried += "\n\n" + fenced("These steps were tried and dropped, so do not offer them again", shortened(steps, t.budget()/8))
+		tried += "\n\n" + fenced("These steps were tried and dropped, so do not offer them again", prose.Clip(steps, t.budget()/8))
 	}
 	request := organs.Say(prompt(task, "name", t.settings.Name, "intention", now.Intention, "steps", now.Steps)+tried, clipped("What happened:\n"+evidence, t.budget(), ""))
 	request.Schema, request.Once, request.MaxTokens = json.RawMessage(revisionSchema), true, len(now.Steps)/3
@@ -186,9 +187,9 @@ func worked(messages []life.Message) string {
 	for _, m := range messages {
 		switch {
 		case m.Call != nil && m.Call.Name != LoadInstruction:
-			fmt.Fprintf(&lines, "%s %s\n→ %s\n", m.Call.Name, shortened(string(m.Call.Args), 300), clipped(m.Text, 300, ""))
+			fmt.Fprintf(&lines, "%s %s\n→ %s\n", m.Call.Name, prose.Clip(string(m.Call.Args), 300), clipped(m.Text, 300, ""))
 		case m.Role == life.Person:
-			fmt.Fprintf(&lines, "Asked: %s\n", shortened(m.Text, 300))
+			fmt.Fprintf(&lines, "Asked: %s\n", prose.Clip(m.Text, 300))
 		}
 	}
 	return lines.String()

@@ -15,6 +15,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -104,7 +105,7 @@ func NewTool[A any](name, description string, effect Effect, run func(context.Co
 				err = json.Unmarshal(raw, &args)
 			}
 			if err != nil {
-				return "", fmt.Errorf("%w: %s", errArguments, shortened(err.Error(), 300))
+				return "", fmt.Errorf("%w: %s", errArguments, prose.Clip(err.Error(), 300))
 			}
 			return run(ctx, scope, args)
 		},
@@ -131,7 +132,7 @@ func (l *Lender) Lend(name, description string, schema json.RawMessage, effect E
 		for _, required := range wants.Required {
 			if _, given := args[required]; !given {
 				scope.Outside = true
-				return tool.manual(), fmt.Errorf("%w: %s is missing", errArguments, shortened(required, 64))
+				return tool.manual(), fmt.Errorf("%w: %s is missing", errArguments, prose.Clip(required, 64))
 			}
 		}
 		return run(ctx, scope, args)

@@ -7,6 +7,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -40,7 +41,7 @@ func (w *consolidation) line(m *life.Message, room int) string {
 	case m.Call != nil:
 		who, text = "your work", Brief(m.Call.Name, m.Call.Args)+" → "+string(m.Outcome)
 		if m.Origin != life.FromOutside && m.Role == life.Tool && m.Call.Name != "recall" {
-			text += ": " + shortened(m.Text, 120)
+			text += ": " + prose.Clip(m.Text, 120)
 		}
 	case !m.Spoken() && !m.Fed():
 		return ""
@@ -57,14 +58,14 @@ func (w *consolidation) line(m *life.Message, room int) string {
 		who += " (elsewhere)"
 	}
 	// One line each, so that no message can pass for another.
-	return fmt.Sprintf("#%d %s: %s\n", m.ID, who, strings.Join(strings.Fields(text), " "))
+	return fmt.Sprintf("#%d %s: %s\n", m.ID, who, prose.Line(text))
 }
 
 // within returns as much of the start of text as fits in room tokens, to the end of a sentence if it can.
 func within(text string, room int) string {
-	start := head(text, room*4)
+	start := prose.Head(text, room*4)
 	for organs.Tokens(start) > room {
-		start = head(start, utf8.RuneCountInString(start)*9/10)
+		start = prose.Head(start, utf8.RuneCountInString(start)*9/10)
 	}
 	if end := strings.LastIndexAny(start, ".\n"); end > len(start)/2 {
 		return start[:end+1]
@@ -81,7 +82,7 @@ func (w *consolidation) files(identity home.Identity) string {
 			if utf8.RuneCountInString(text) > file.Size*4/5 {
 				out.WriteString(" (nearly full: merge or remove lines before you add any)")
 			}
-			out.WriteString("\n" + strings.TrimLeft(head(text, Share(file, w.window))+"\n\n", "\n"))
+			out.WriteString("\n" + strings.TrimLeft(prose.Head(text, Share(file, w.window))+"\n\n", "\n"))
 		}
 	}
 	return out.String()

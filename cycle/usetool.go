@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -82,7 +83,7 @@ func (t *turn) describe(scope *Scope, args json.RawMessage) (string, error) {
 	case use.Name == "":
 		return "", errors.New("no tool fits; search with other words, or with the name of a plugin")
 	}
-	return "", fmt.Errorf("you have no tool called %q", shortened(use.Name, 64))
+	return "", fmt.Errorf("you have no tool called %q", prose.Clip(use.Name, 64))
 }
 
 func isLent(tool *Tool) bool { return tool.Lender != nil }

@@ -17,6 +17,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 	"eternego/organs/media"
 )
@@ -185,7 +186,7 @@ func made(ctx context.Context, organ organs.Organ, slot string, job organs.Job, 
 		return nil, err
 	}
 	if reply.Media == nil || len(reply.Media.Data) == 0 {
-		why := cmp.Or(shortened(reply.Text, 200), "it gave no reason")
+		why := cmp.Or(prose.Clip(reply.Text, 200), "it gave no reason")
 		return nil, &organs.Fault{Kind: organs.ErrRejected, Sentence: fmt.Sprintf("her %s made nothing (%s); try other words", slot, why), Quotes: []string{why}}
 	}
 	return reply.Media, nil
@@ -205,7 +206,7 @@ func spoken(markdown string) string {
 		}
 		return ast.WalkContinue, nil
 	})
-	return head(strings.TrimSpace(out.String()), MaxSpoken)
+	return prose.Head(strings.TrimSpace(out.String()), MaxSpoken)
 }
 
 // aloud reports whether the reply that ends this turn is to be spoken too.

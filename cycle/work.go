@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // workBeat is the results of the calls in one reply.
@@ -122,7 +123,7 @@ func Brief(tool string, args json.RawMessage) string {
 	}
 	for _, text := range []string{aim.Command, aim.URL, aim.Query, aim.Pattern, aim.Path, aim.Intention, aim.Text, aim.To, aim.Name} {
 		if text != "" {
-			return tool + " " + strings.ReplaceAll(shortened(strings.Join(strings.Fields(text), " "), most), "`", "'")
+			return tool + " " + strings.ReplaceAll(prose.Brief(text, most), "`", "'")
 		}
 	}
 	return tool
