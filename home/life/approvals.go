@@ -73,7 +73,7 @@ func (db *DB) Questions() ([]Approval, error) {
 func (t *Tx) Ask(a *Approval) (err error) {
 	a.Time, a.State = time.Now(), Asked
 	a.ID, err = t.tx.Insert("INSERT INTO approvals (thread, time, tool, args, question, needs, state) VALUES (?, ?, ?, ?, ?, ?, 'open')",
-		a.Thread, a.Time.UnixMilli(), a.Tool, string(a.Args), a.Question, asJSON(a.Needs))
+		a.Thread, a.Time.UnixMilli(), a.Tool, string(a.Args), a.Question, sqlite.JSON(a.Needs))
 	return err
 }
 

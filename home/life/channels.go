@@ -18,7 +18,7 @@ func (db *DB) Place(bot string, place any) error {
 
 // SetPlace keeps how far a bot has carried her conversation.
 func (t *Tx) SetPlace(bot string, place any) error {
-	return t.tx.Exec("INSERT OR REPLACE INTO channels VALUES (?, ?)", bot, asJSON(place))
+	return t.tx.Exec("INSERT OR REPLACE INTO channels VALUES (?, ?)", bot, sqlite.JSON(place))
 }
 
 // Outbox returns up to limit of the things that she has said in main after that id, in order, with their keys.

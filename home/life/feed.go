@@ -108,7 +108,7 @@ func (f *Feeding) Finish() (id string, err error) {
 	for i, each := range f.runs {
 		spans[i] = each.Span
 	}
-	text := asJSON(spans)
+	text := sqlite.JSON(spans)
 	id = fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
 	return id, f.db.Write(func(tx *Tx) error { return tx.tx.Exec("INSERT OR IGNORE INTO feeds VALUES (?, ?)", id, text) })
 }
@@ -130,7 +130,7 @@ func (db *DB) Unread(spans []Span) iter.Seq2[Message, error] {
 // CountUnread returns the most messages that Unread can, without reading any. It is exact unless some were deleted.
 func (db *DB) CountUnread(spans []Span) (int, error) {
 	return sqlite.One(db, sqlite.Value[int], `SELECT COALESCE(sum(last - first + 1 - (SELECT count(*) FROM fed_read WHERE message BETWEEN first AND last)), 0)
-		FROM (SELECT value ->> 0 AS first, value ->> 1 AS last FROM json_each(?))`, asJSON(spans))
+		FROM (SELECT value ->> 0 AS first, value ->> 1 AS last FROM json_each(?))`, sqlite.JSON(spans))
 }
 
 // MarkRead records that she has consolidated fed messages.
@@ -139,5 +139,5 @@ func (t *Tx) MarkRead(messages []Message) error {
 	for i := range messages {
 		ids[i] = messages[i].ID
 	}
-	return t.tx.Exec("INSERT OR IGNORE INTO fed_read SELECT value FROM json_each(?)", asJSON(ids))
+	return t.tx.Exec("INSERT OR IGNORE INTO fed_read SELECT value FROM json_each(?)", sqlite.JSON(ids))
 }

@@ -126,7 +126,7 @@ func (f *Forgetting) redactJSON(data json.RawMessage) json.RawMessage {
 	if value = f.redactValue(value); len(f.quotes) == before {
 		return data
 	}
-	return json.RawMessage(asJSON(value))
+	return json.RawMessage(sqlite.JSON(value))
 }
 
 func (f *Forgetting) redactValue(value any) any {

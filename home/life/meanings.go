@@ -147,7 +147,7 @@ func scanProposal(row sqlite.Row) (p Proposal, err error) {
 
 // Proposals returns those in any of states, oldest first.
 func (db *DB) Proposals(states ...string) ([]Proposal, error) {
-	return sqlite.All(db, scanProposal, selectProposals+"WHERE state IN (SELECT value FROM json_each(?)) ORDER BY id", asJSON(states))
+	return sqlite.All(db, scanProposal, selectProposals+"WHERE state IN (SELECT value FROM json_each(?)) ORDER BY id", sqlite.JSON(states))
 }
 
 // Proposal returns the one with that id, or a zero one.

@@ -100,7 +100,7 @@ func (t *Tx) Record(c Change) error {
 		c.Cause = Undo + " " + strconv.FormatInt(c.Undoes, 10)
 	}
 	err := t.tx.Exec("INSERT INTO changes (time, file, old, new, sources, cause, state) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		time.Now().UnixMilli(), c.File, c.Old, c.New, asJSON(append([]int64{}, c.Sources...)), c.Cause, cmp.Or(c.State, Pending))
+		time.Now().UnixMilli(), c.File, c.Old, c.New, sqlite.JSON(append([]int64{}, c.Sources...)), c.Cause, cmp.Or(c.State, Pending))
 	if err != nil || c.New == "" {
 		return err
 	}

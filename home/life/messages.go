@@ -245,7 +245,7 @@ func (db *DB) walk(condition string, spans ...Span) iter.Seq2[Message, error] {
 
 // Messages returns those of ids that exist, by id.
 func (db *DB) Messages(ids []int64) ([]Message, error) {
-	return sqlite.All(db, scanMessage, selectMessages+"WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", asJSON(ids))
+	return sqlite.All(db, scanMessage, selectMessages+"WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id", sqlite.JSON(ids))
 }
 
 // Fleeting reports whether a thread was begun by a caller that waits for its answer.
@@ -269,10 +269,4 @@ func (db *DB) NewestBeyond(thread Thread) (int64, error) {
 func (db *DB) Unconsolidated(upTo int64) (Message, error) {
 	return sqlite.One(db, scanMessage, selectMessages+`INDEXED BY messages_lived WHERE id <= ? AND
 		id > COALESCE((SELECT up_to FROM consolidations ORDER BY id DESC LIMIT 1), 0) AND `+memorable+" ORDER BY id DESC LIMIT 1", upTo)
-}
-
-// asJSON is for values that always encode.
-func asJSON(v any) string {
-	data, _ := json.Marshal(v)
-	return string(data)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -19,8 +20,8 @@ func (d ArtifactDraft) tidy() (_ ArtifactDraft, err error) {
 	if d.Location, err = bounded("the location", d.Location, maxLocation); err != nil {
 		return d, err
 	}
-	d.Title, d.Action = clip(oneLine(d.Title), maxTitle), cmp.Or(strings.ToLower(d.Action), "created")
-	d.MediaType, d.Size = clip(oneLine(d.MediaType), maxName), max(d.Size, 0)
+	d.Title, d.Action = prose.Clip(prose.Plain(d.Title), maxTitle), cmp.Or(strings.ToLower(d.Action), "created")
+	d.MediaType, d.Size = prose.Clip(prose.Plain(d.MediaType), maxName), max(d.Size, 0)
 	if d.MediaType == "" && !strings.Contains(d.Location, "://") {
 		d.MediaType, _, _ = strings.Cut(mime.TypeByExtension(path.Ext(d.Location)), ";")
 	}
@@ -28,7 +29,7 @@ func (d ArtifactDraft) tidy() (_ ArtifactDraft, err error) {
 	case d.Location == "":
 		return d, refuse(ErrInvalid, "the artifact has no location; give its path or URL")
 	case !slices.Contains([]string{"created", "updated", "moved", "deleted"}, d.Action):
-		return d, refuse(ErrInvalid, "%q is not an action; use created, updated, moved or deleted", clip(d.Action, 40))
+		return d, refuse(ErrInvalid, "%q is not an action; use created, updated, moved or deleted", prose.Clip(d.Action, 40))
 	}
 	return d, nil
 }
@@ -51,7 +52,7 @@ func (c *change) point(t *todo, d ArtifactDraft, source string, by Actor) Artifa
 }
 
 func (c *change) putArtifact(a Artifact) int64 {
-	return c.insert("INSERT OR REPLACE INTO artifacts VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)", a.ID, a.Project, a.Todo, a.Run, a.Location, encoded(a))
+	return c.insert("INSERT OR REPLACE INTO artifacts VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)", a.ID, a.Project, a.Todo, a.Run, a.Location, sqlite.JSON(a))
 }
 
 // RecordArtifact takes a run's declaration, or anyone else's unverified pointer.

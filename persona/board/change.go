@@ -156,7 +156,7 @@ func (c *change) save() {
 		c.saveTodo(t)
 	}
 	c.Changed, c.Outlooks = c.now, c.outlooks()
-	c.exec("INSERT OR REPLACE INTO head VALUES (1, ?)", encoded(c.head))
+	c.exec("INSERT OR REPLACE INTO head VALUES (1, ?)", sqlite.JSON(c.head))
 }
 
 func (c *change) saveProject(id int64) {
@@ -170,7 +170,7 @@ func (c *change) saveProject(id int64) {
 	}
 	c.Seq++
 	p.Seq = c.Seq
-	c.exec("INSERT OR REPLACE INTO projects VALUES (?, ?)", id, encoded(p))
+	c.exec("INSERT OR REPLACE INTO projects VALUES (?, ?)", id, sqlite.JSON(p))
 	if p.AI && !seen {
 		for _, t := range c.todosOf(p) {
 			c.edit(t) // all are news to AI
@@ -202,7 +202,7 @@ func (c *change) saveTodo(t *todo) {
 	}
 	c.Seq++
 	t.Seq = c.Seq
-	c.exec("INSERT OR REPLACE INTO todos VALUES (?, ?)", t.ID, encoded(t))
+	c.exec("INSERT OR REPLACE INTO todos VALUES (?, ?)", t.ID, sqlite.JSON(t))
 	if event := c.events[t.ID]; event != nil {
 		if old == nil || old.Lane != t.Lane {
 			event.To = c.projects[t.Project].lane(t.Lane).Name
@@ -210,7 +210,7 @@ func (c *change) saveTodo(t *todo) {
 		if old != nil && old.Lane != t.Lane {
 			event.From = cmp.Or(c.oldProjects[t.Project], c.projects[t.Project]).lane(old.Lane).Name
 		}
-		c.exec("INSERT INTO history (todo, doc) VALUES (?, ?)", t.ID, encoded(event))
+		c.exec("INSERT INTO history (todo, doc) VALUES (?, ?)", t.ID, sqlite.JSON(event))
 	}
 }
 

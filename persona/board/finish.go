@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
+	"eternego/home/sqlite"
 )
 
 // lapse ends the runs that a process left behind when it died.
@@ -30,7 +33,7 @@ func (c *change) finish(run claim, o outcome, routed bool) error {
 	run.Status, run.Outcome, run.Verdict, run.Outside = o.status, o.kind, o.reply.verdict, run.Outside || o.outside
 	run.Approval, run.Ended, run.Lease = "", c.now, claim{}.Lease
 	if o.status != RunOK {
-		run.Error = clip(o.why, maxQuoted)
+		run.Error = prose.Clip(o.why, maxQuoted)
 	}
 	if o.status == RunStopped {
 		c.exec("DELETE FROM artifacts WHERE todo = ? AND run = ?", t.ID, run.ID)
@@ -54,7 +57,7 @@ func (c *change) finish(run claim, o outcome, routed bool) error {
 func (c *change) tell(t *todo, persona, reason string, outside bool) {
 	p := c.projects[t.Project]
 	c.untold = true
-	c.exec("INSERT INTO untold (todo, doc) VALUES (?, ?)", t.ID, encoded(HandBack{
+	c.exec("INSERT INTO untold (todo, doc) VALUES (?, ?)", t.ID, sqlite.JSON(HandBack{
 		Key: rand.Text(), Persona: persona, Todo: t.ID, Title: t.Title, Project: p.ID, ProjectName: p.Name,
 		Reason: reason, Outside: outside || t.Outside || p.Writers["name"].Outside,
 	}))
@@ -64,7 +67,7 @@ func (c *change) applyOutcome(t *todo, run *claim, o outcome, routed bool) error
 	by := run.actor(false)
 	t.RunOutside = by.Outside || t.RunOutside && t.Failure != "" && !o.failed
 	if o.status == RunOK && o.reply.text != "" && o.kind != "split" {
-		r := Remark{Kind: Report, Text: clip(o.reply.text, maxText), By: by}
+		r := Remark{Kind: Report, Text: prose.Clip(o.reply.text, maxText), By: by}
 		if o.reply.verdict != "" {
 			r.Kind, r.Pass = Verdict, o.reply.verdict == "PASS"
 		}
@@ -97,7 +100,7 @@ func nonEmpty(text string) *string {
 }
 
 func (c *change) fail(t *todo, run *claim, o outcome, routed bool) {
-	why := clip(oneLine(o.why), 300)
+	why := prose.Clip(prose.Plain(o.why), 300)
 	if run.Touches == t.Touches {
 		t.Attempts++
 		t.Failure, t.Judged, t.Passes = why, o.status == RunOK, 0
@@ -174,9 +177,9 @@ func (c *change) split(t *todo, run *claim, r reply) {
 		if r.verdict != "" {
 			kind = Verdict
 		}
-		c.remark(t, Remark{Kind: kind, Pass: kind == Verdict, Text: clip(r.text, maxText), Pieces: run.Pieces, By: by})
+		c.remark(t, Remark{Kind: kind, Pass: kind == Verdict, Text: prose.Clip(r.text, maxText), Pieces: run.Pieces, By: by})
 	}
-	c.remark(t, Remark{Kind: Report, Text: clip(heading+"\n"+strings.Join(lines, "\n"), maxText), Pieces: run.Pieces, By: by})
+	c.remark(t, Remark{Kind: Report, Text: prose.Clip(heading+"\n"+strings.Join(lines, "\n"), maxText), Pieces: run.Pieces, By: by})
 	if pieces == nil {
 		return
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"eternego/home/prose"
 )
 
 // projectsFolder, in the root, holds the folders that the person did not choose.
@@ -32,11 +34,11 @@ func (c *change) setFolder(p *project, chosen string) error {
 		chosen = filepath.Join(home, rest)
 	}
 	if !filepath.IsAbs(chosen) {
-		return refuse(ErrInvalid, "the folder %q is not a full path; give one from the top of the disk, or from ~", clip(chosen, maxTitle))
+		return refuse(ErrInvalid, "the folder %q is not a full path; give one from the top of the disk, or from ~", prose.Clip(chosen, maxTitle))
 	}
 	path, err := filepath.EvalSymlinks(chosen)
 	if info, unseen := os.Stat(path); err != nil || unseen != nil || !info.IsDir() {
-		return refuse(ErrInvalid, "there is no folder %q; make it first, or leave it out to get a new one", clip(chosen, maxTitle))
+		return refuse(ErrInvalid, "there is no folder %q; make it first, or leave it out to get a new one", prose.Clip(chosen, maxTitle))
 	}
 	if inside, err := filepath.Rel(string(c.root), path); err == nil && filepath.IsLocal(inside) {
 		if path = filepath.ToSlash(inside); !strings.HasPrefix(path, projectsFolder+"/") {
@@ -49,7 +51,7 @@ func (c *change) setFolder(p *project, chosen string) error {
 
 // freeFolder names a folder under the root that no project has. If it must be fresh, a deleted project's is not taken over either.
 func (v *view) freeFolder(name string, fresh bool) string {
-	words := strings.FieldsFunc(strings.ToLower(clip(name, 40)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(prose.Clip(name, 40)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	base := projectsFolder + "/" + cmp.Or(strings.Join(words, "-"), "project")
 	taken := map[string]bool{}
 	for _, p := range v.projects {

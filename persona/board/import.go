@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
+	"eternego/home/sqlite"
 )
 
 // MaxImport is the size of the largest export that Import takes.
@@ -82,7 +84,7 @@ func (in *importer) all() error {
 	}
 	for _, layout := range in.bundle.Templates {
 		if _, err := in.template(layout.Name); err == nil {
-			in.notice("The template %s is here already, and stays as it is.", oneLine(layout.Name))
+			in.notice("The template %s is here already, and stays as it is.", prose.Plain(layout.Name))
 		} else if _, err := in.saveTemplate(in.restaff(layout)); err != nil {
 			return err
 		}
@@ -142,7 +144,7 @@ func (in *importer) restaff(layout Layout) Layout {
 			m, ok = in.member(name)
 		}
 		if *id = m.ID; !ok {
-			in.notice("There is no persona called %s here; give her lanes to another.", clip(oneLine(name), maxName))
+			in.notice("There is no persona called %s here; give her lanes to another.", prose.Clip(prose.Plain(name), maxName))
 		}
 	}
 	return layout
@@ -165,7 +167,7 @@ func (in *importer) addProject(from bundledProject) error {
 		p.Folder = in.freeFolder(path.Base(from.Folder), false)
 	} else {
 		p.Folder = in.freeFolder(p.Name, true)
-		in.notice("%s has a new folder; if you want %s again, choose it in the project's settings.", p.Name, clip(oneLine(from.Folder), maxTitle))
+		in.notice("%s has a new folder; if you want %s again, choose it in the project's settings.", p.Name, prose.Clip(prose.Plain(from.Folder), maxTitle))
 	}
 	if from.AutoRun {
 		in.notice("Auto-run is off in %s until you switch it on.", p.Name)
@@ -174,7 +176,7 @@ func (in *importer) addProject(from bundledProject) error {
 	for _, t := range from.Todos {
 		at := slices.IndexFunc(from.Lanes, func(l Lane) bool { return l.ID == t.Lane })
 		if at < 0 {
-			return refuse(ErrInvalid, "the todo %q is in a lane that the file lacks; export the board again", clip(t.Title, 40))
+			return refuse(ErrInvalid, "the todo %q is in a lane that the file lacks; export the board again", prose.Clip(t.Title, 40))
 		}
 		if err := in.addTodo(p, &p.Lanes[at], t); err != nil {
 			return err
@@ -210,14 +212,14 @@ func (in *importer) addTodo(p *project, lane *Lane, from bundledTodo) error {
 	for name, by := range from.Writers {
 		from.Writers[name] = in.signed(by)
 	}
-	in.exec("INSERT INTO texts VALUES (?, ?)", t.ID, encoded(from.texts))
+	in.exec("INSERT INTO texts VALUES (?, ?)", t.ID, sqlite.JSON(from.texts))
 	for _, r := range from.Thread {
 		r.Todo, r.Kind, r.Pieces, r.By = t.ID, cmp.Or(r.Kind, Note), in.renumbered(r.Pieces), in.signed(r.By)
-		in.exec("INSERT INTO remarks (todo, doc) VALUES (?, ?)", t.ID, encoded(r))
+		in.exec("INSERT INTO remarks (todo, doc) VALUES (?, ?)", t.ID, sqlite.JSON(r))
 	}
 	for _, event := range from.History {
 		event.Todo, event.By = t.ID, in.signed(event.By)
-		in.exec("INSERT INTO history (todo, doc) VALUES (?, ?)", t.ID, encoded(event))
+		in.exec("INSERT INTO history (todo, doc) VALUES (?, ?)", t.ID, sqlite.JSON(event))
 	}
 	return nil
 }
@@ -232,7 +234,7 @@ func (in *importer) addRun(t *todo, from bundledRun) {
 	in.runIDs[from.ID] = id
 	in.exec("INSERT INTO prompts VALUES (?, ?, ?)", id, run.System, run.Message)
 	for _, event := range from.Events {
-		in.exec("INSERT OR REPLACE INTO run_events VALUES (?, ?, ?)", id, event.N, encoded(event))
+		in.exec("INSERT OR REPLACE INTO run_events VALUES (?, ?, ?)", id, event.N, sqlite.JSON(event))
 	}
 }
 
@@ -258,7 +260,7 @@ func (in *importer) check() error {
 		return refuse(ErrInvalid, "%v; export the board again", err)
 	}
 	if circle := loop(func(t *todo) []*todo { return in.pieces.of(t.ID) }, in.filed...); circle != nil {
-		return refuse(ErrInvalid, "the todo %q is a piece of itself; export the board again", clip(circle[0].Title, 40))
+		return refuse(ErrInvalid, "the todo %q is a piece of itself; export the board again", prose.Clip(circle[0].Title, 40))
 	}
 	for _, t := range in.filed {
 		in.veil(t)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"eternego/home/refusal"
+	"eternego/home/sqlite"
 )
 
 // picture is the board at one moment, as the person reads it.
@@ -77,10 +78,10 @@ func (w *walk) hold(before picture, did deed, after picture) {
 	}
 	if did.err != nil || did.idle || did.what == "late finish" {
 		w.tally["refused"]++
-		w.require(15, encoded(before) == encoded(after), "a refused operation changed something")
+		w.require(15, sqlite.JSON(before) == sqlite.JSON(after), "a refused operation changed something")
 	}
 	disk := must(readWorld(w.store))
-	w.require(15, encoded([]any{disk.head, disk.projects, disk.todos}) == encoded([]any{w.world.head, w.world.projects, w.world.todos}), "memory and the file differ")
+	w.require(15, sqlite.JSON([]any{disk.head, disk.projects, disk.todos}) == sqlite.JSON([]any{w.world.head, w.world.projects, w.world.todos}), "memory and the file differ")
 	if len(w.world.live) == 0 {
 		var want outlook
 		for _, p := range after.Projects {
@@ -228,7 +229,7 @@ func (w *walk) holdRecord(before, after picture, t Todo) {
 	}
 }
 
-func sameJSON[T any](a, b T) bool { return encoded(a) == encoded(b) }
+func sameJSON[T any](a, b T) bool { return sqlite.JSON(a) == sqlite.JSON(b) }
 
 func (w *walk) holdClaim(before picture, run *Progress, after picture) {
 	claimable := func(t Todo) bool {
@@ -321,7 +322,7 @@ func (w *walk) holdSecrets(p picture) {
 		}
 	}
 	seen := string(must(json.Marshal(read)))
-	for _, word := range anyWord.FindAllString(encoded(secret), -1) {
+	for _, word := range anyWord.FindAllString(sqlite.JSON(secret), -1) {
 		at := strings.Index(seen, word)
 		w.require(16, at < 0, "AI reads %s in %s", word, seen[max(at-200, 0):min(at+100, len(seen))])
 	}

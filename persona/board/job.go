@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 //go:embed format.md
@@ -87,7 +89,7 @@ func (b *brief) latest(thread []Remark, kind RemarkKind) {
 	for _, r := range slices.Backward(thread) {
 		if r.Kind == kind {
 			b.from(r.By)
-			b.section(fmt.Sprintf("Latest %s, by %s", kind, r.By.Name), clip(r.Text, maxQuoted))
+			b.section(fmt.Sprintf("Latest %s, by %s", kind, r.By.Name), prose.Clip(r.Text, maxQuoted))
 			return
 		}
 	}
@@ -99,7 +101,7 @@ func (b *brief) artifacts(all []Artifact) {
 	for _, a := range slices.Backward(all) {
 		if !seen[a.Location] && len(lines) < maxListed {
 			b.from(a.By)
-			seen[a.Location], lines = true, append(lines, fmt.Sprintf("- %s (%s)", oneLine(a.Location), a.Action))
+			seen[a.Location], lines = true, append(lines, fmt.Sprintf("- %s (%s)", prose.Plain(a.Location), a.Action))
 		}
 	}
 	slices.Reverse(lines)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 const maxLabelsInAll = 1_000
 
 func (h *head) label(name string) int {
-	name = oneLine(name)
+	name = prose.Plain(name)
 	return slices.IndexFunc(h.Labels, func(l Label) bool { return strings.EqualFold(l.Name, name) })
 }
 
@@ -20,7 +22,7 @@ func (c *change) labelled(names []string) ([]string, error) {
 	}
 	var all []string
 	for _, name := range names {
-		if oneLine(name) == "" {
+		if prose.Plain(name) == "" {
 			continue
 		}
 		if c.label(name) < 0 {
@@ -41,12 +43,12 @@ func (c *change) putLabel(name string, label Label) (_ Label, err error) {
 	if i := c.label(name); i >= 0 {
 		old = c.Labels[i]
 	}
-	label.Colour = cmp.Or(strings.Replace(strings.ToLower(oneLine(label.Colour)), "gray", "grey", 1), old.Colour)
+	label.Colour = cmp.Or(strings.Replace(strings.ToLower(prose.Plain(label.Colour)), "gray", "grey", 1), old.Colour)
 	if label.Name, err = line("the label's name", cmp.Or(label.Name, old.Name), 40); err != nil {
 		return label, err
 	}
 	if !slices.Contains(Colours(), label.Colour) {
-		return label, refuse(ErrInvalid, "a label cannot be %q; choose one of %s", clip(label.Colour, 40), strings.Join(Colours(), ", "))
+		return label, refuse(ErrInvalid, "a label cannot be %q; choose one of %s", prose.Clip(label.Colour, 40), strings.Join(Colours(), ", "))
 	}
 	if c.Labels = without(c.Labels, old); c.label(label.Name) >= 0 {
 		return label, refuse(ErrConflict, "there is a label called %q already; choose another name", label.Name)
@@ -100,7 +102,7 @@ func (b *Board) DeleteLabel(a Actor, name string) error {
 		}
 		i := c.label(name)
 		if i < 0 {
-			return refuse(ErrNotFound, "there is no label called %q; list the labels to see those that there are", clip(name, 40))
+			return refuse(ErrNotFound, "there is no label called %q; list the labels to see those that there are", prose.Clip(name, 40))
 		}
 		c.relabel(c.Labels[i].Name)
 		c.Labels = without(c.Labels, c.Labels[i])

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 // Lane finds a lane by its name in any letter case, or its id. "#2" is the id even if a lane is called that.
@@ -14,7 +16,7 @@ func (p Project) Lane(nameOrID string) (Lane, error) {
 	if lane := cmp.Or(p.firstLane(func(l Lane) bool { return sameName(l.Name, nameOrID) }), p.lane(idIn(nameOrID))); lane != nil {
 		return *lane, nil
 	}
-	return Lane{}, p.noLane(`"` + clip(oneLine(nameOrID), maxName) + `"`)
+	return Lane{}, p.noLane(`"` + prose.Clip(prose.Plain(nameOrID), maxName) + `"`)
 }
 
 func (p *Project) noLane(which any) error {
@@ -39,7 +41,7 @@ func (p *Project) sound() error {
 		_, failure := p.pick(lane.Failure, nil)
 		if err := cmp.Or(
 			tidy(&lane.Name, func(s string) (string, error) { return line("the lane's name", s, maxName) }),
-			tidy(&lane.Capability, func(s string) (string, error) { return bounded("the capability", oneLine(s), maxName) }),
+			tidy(&lane.Capability, func(s string) (string, error) { return bounded("the capability", prose.Plain(s), maxName) }),
 			between("the WIP limit", lane.WIPLimit, 1, 1000), between("max attempts", lane.MaxAttempts, 0, 1000), success, failure,
 		); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -123,11 +124,11 @@ func (v *view) filtered(f Filter) (map[int64][]*todo, error) {
 	if _, err := v.project(f.Project); err != nil && f.Project != 0 {
 		return nil, err
 	}
-	f.State = State(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(oneLine(string(f.State)))))
+	f.State = State(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(prose.Plain(string(f.State)))))
 	if !slices.Contains([]State{"", Queued, Running, Waiting, Blocked, Parked, HandedBack, Done, Archived}, f.State) {
-		return nil, refuse(ErrInvalid, "%q is not a state; use queued, running, waiting, blocked, parked, handed back, done or archived", clip(string(f.State), 40))
+		return nil, refuse(ErrInvalid, "%q is not a state; use queued, running, waiting, blocked, parked, handed back, done or archived", prose.Clip(string(f.State), 40))
 	}
-	f.Archived, f.Label = f.Archived || f.State == Archived, oneLine(f.Label)
+	f.Archived, f.Label = f.Archived || f.State == Archived, prose.Plain(f.Label)
 	if err := tidy(&f.DueBy, day); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"eternego/home/bell"
+	"eternego/home/prose"
+	"eternego/home/sqlite"
 )
 
 const (
@@ -74,7 +76,7 @@ func (p *Progress) Began(thread, model, system string) {
 func (p *Progress) Event(event RunEvent) {
 	stir := false
 	p.update(func() {
-		event.N, event.Time, event.Text = 1, time.Now(), clip(event.Text, maxEventText)
+		event.N, event.Time, event.Text = 1, time.Now(), prose.Clip(event.Text, maxEventText)
 		joined := false
 		if n := len(p.events); n > 0 {
 			last := &p.events[n-1]
@@ -106,7 +108,7 @@ func (p *Progress) Tokens(in, out int64) {
 
 // Waiting shows that the run waits for approval of question; "" says that it goes on.
 func (p *Progress) Waiting(question string) {
-	p.update(func() { p.run.Approval = clip(question, maxReason) })
+	p.update(func() { p.run.Approval = prose.Clip(question, maxReason) })
 	p.publish(Stir{Project: p.claim.Project, Todos: []int64{p.claim.Todo}})
 }
 
@@ -114,7 +116,7 @@ func (p *Progress) Waiting(question string) {
 func (p *Progress) Touched(text string) {
 	p.update(func() {
 		if p.touched.Len() < maxTouched {
-			p.touched.WriteString(clip(text, maxLocation) + "\x00")
+			p.touched.WriteString(prose.Clip(text, maxLocation) + "\x00")
 		}
 	})
 }
@@ -146,7 +148,7 @@ func (p *Progress) declare(location string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.locations[location] && !strings.Contains(p.touched.String(), location) {
-		return refuse(ErrInvalid, "no tool call of this run touched %q; record only what you made, by the path or URL that you used", clip(location, maxTitle))
+		return refuse(ErrInvalid, "no tool call of this run touched %q; record only what you made, by the path or URL that you used", prose.Clip(location, maxTitle))
 	}
 	return p.count(location)
 }
@@ -195,7 +197,7 @@ func (c *change) keep(p *Progress, outside bool) claim {
 	kept.Run = p.run
 	p.mu.Unlock()
 	for _, event := range p.eventsFrom(saved) {
-		c.exec("INSERT OR REPLACE INTO run_events VALUES (?, ?, ?)", kept.ID, event.N, encoded(event))
+		c.exec("INSERT OR REPLACE INTO run_events VALUES (?, ?, ?)", kept.ID, event.N, sqlite.JSON(event))
 		saved = event.N
 	}
 	c.exec("DELETE FROM run_events WHERE run = ? AND n <= ?", kept.ID, saved-maxEvents)
@@ -214,5 +216,5 @@ func (c *change) keep(p *Progress, outside bool) claim {
 // saveRun writes a run without its prompts, and returns its id.
 func (c *change) saveRun(run claim) int64 {
 	run.System, run.Message = "", ""
-	return c.insert("INSERT OR REPLACE INTO runs VALUES (nullif(?, 0), ?, ?, ?, ?)", run.ID, run.Todo, run.Started.UnixMilli(), run.Status == RunLive, encoded(run))
+	return c.insert("INSERT OR REPLACE INTO runs VALUES (nullif(?, 0), ?, ?, ?, ?)", run.ID, run.Todo, run.Started.UnixMilli(), run.Status == RunLive, sqlite.JSON(run))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 // Switches answers any actor, even while they are off.
@@ -102,7 +104,7 @@ func (b *Board) FindProject(a Actor, nameOrID string) (Project, error) {
 		if p, err := v.project(idIn(nameOrID)); err == nil {
 			found = []*project{p}
 		}
-		there := clip(strings.Join(names, ", "), maxTitle)
+		there := prose.Clip(strings.Join(names, ", "), maxTitle)
 		switch {
 		case len(found) == 1:
 			return v.shown(found...)[0], nil
@@ -111,7 +113,7 @@ func (b *Board) FindProject(a Actor, nameOrID string) (Project, error) {
 		case nameOrID == "":
 			return Project{}, refuse(ErrInvalid, "say which project you mean: %s", there)
 		case len(found) == 0:
-			return Project{}, refuse(ErrNotFound, "there is no project called %q; choose one of %s", clip(nameOrID, maxName), there)
+			return Project{}, refuse(ErrNotFound, "there is no project called %q; choose one of %s", prose.Clip(nameOrID, maxName), there)
 		}
 		return Project{}, refuse(ErrConflict, "several projects are called %q; give the id of one, such as %d", found[0].Name, found[0].ID)
 	})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"eternego/home/prose"
 )
 
 var replies = map[string]string{
@@ -67,7 +69,7 @@ func FuzzReply(f *testing.F) {
 			t.Errorf("a %s of %+v", o.kind, o.reply)
 		}
 		for _, piece := range o.reply.todos {
-			if title := piece.draft().Title; title == "" || title != oneLine(title) || utf8.RuneCountInString(title) > maxTitle {
+			if title := piece.draft().Title; title == "" || title != prose.Plain(title) || utf8.RuneCountInString(title) > maxTitle {
 				t.Errorf("a piece is called %q", title)
 			}
 		}

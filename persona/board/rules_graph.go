@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
 )
 
 // The guards on spend. Past one, a todo is handed back.
@@ -84,7 +86,7 @@ func (r *rules) noLoop(starts ...*todo) error {
 		if r.forAI && r.shows(t) {
 			names = append(names, number(t.ID))
 		} else if !r.forAI {
-			names = append(names, fmt.Sprintf("%s %q", number(t.ID), clip(t.Title, 40)))
+			names = append(names, fmt.Sprintf("%s %q", number(t.ID), prose.Clip(t.Title, 40)))
 		}
 	}
 	if len(names) > 12 {

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 )
 
 // reply is a run's last words, read by the reply format.
@@ -22,21 +23,21 @@ type reply struct {
 
 // proposal is a todo as a reply words it.
 type proposal struct {
-	Title       prose   `json:"title"`
-	Description prose   `json:"description"`
-	Brief       prose   `json:"brief"`
-	Body        prose   `json:"body"`
-	Acceptance  prose   `json:"acceptance"`
-	DependsOn   []prose `json:"dependsOn"`
+	Title       passage   `json:"title"`
+	Description passage   `json:"description"`
+	Brief       passage   `json:"brief"`
+	Body        passage   `json:"body"`
+	Acceptance  passage   `json:"acceptance"`
+	DependsOn   []passage `json:"dependsOn"`
 }
 
-// prose is text, which a model may give as a list of lines.
-type prose string
+// passage is text, which a model may give as a list of lines.
+type passage string
 
-func (p *prose) UnmarshalJSON(data []byte) error {
+func (p *passage) UnmarshalJSON(data []byte) error {
 	var lines []string
 	if json.Unmarshal(data, &lines) == nil {
-		*p = prose(strings.Join(lines, "\n"))
+		*p = passage(strings.Join(lines, "\n"))
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(p))
@@ -44,9 +45,9 @@ func (p *prose) UnmarshalJSON(data []byte) error {
 
 func (p proposal) draft() TodoDraft {
 	return TodoDraft{
-		Title:       clip(oneLine(string(p.Title)), maxTitle),
-		Description: clip(strings.TrimSpace(string(cmp.Or(p.Description, p.Brief, p.Body))), maxText),
-		Acceptance:  clip(strings.TrimSpace(string(p.Acceptance)), maxText),
+		Title:       prose.Clip(prose.Plain(string(p.Title)), maxTitle),
+		Description: prose.Clip(strings.TrimSpace(string(cmp.Or(p.Description, p.Brief, p.Body))), maxText),
+		Acceptance:  prose.Clip(strings.TrimSpace(string(p.Acceptance)), maxText),
 	}
 }
 

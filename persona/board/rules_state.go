@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"eternego/home/prose"
 )
 
 // rules derives states and readiness from a world. It stores nothing, and serves one operation, for one reader.
@@ -139,7 +141,7 @@ func (r *rules) state(t *todo) (State, string) {
 // handedBack says why a lane is done with a todo that is still in it, if it is.
 func handedBack(t *todo, lane *Lane) string {
 	if t.Attempts > lane.MaxAttempts {
-		return fmt.Sprintf("Gave up after %s. %s", counted(t.Attempts, "failed run"), t.Failure)
+		return fmt.Sprintf("Gave up after %s. %s", prose.Count(t.Attempts, "failed run"), t.Failure)
 	}
 	return cmp.Or(t.Halt, t.Finished)
 }
@@ -154,7 +156,7 @@ func (r *rules) piecesDone(t *todo) string {
 			done++
 		}
 	}
-	reason := fmt.Sprintf("%d of %s done.", done, counted(all, "piece"))
+	reason := fmt.Sprintf("%d of %s done.", done, prose.Count(all, "piece"))
 	if r.blocked(t) {
 		reason += " It waits on " + r.blockers(t) + "."
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"eternego/home/bell"
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -217,7 +218,7 @@ func (b *Board) end(run *Progress, end ending) error {
 			return nil
 		}
 		kept := c.keep(run, end.Outside)
-		kept.Reply, kept.Outside = clip(end.Reply, 2*maxText), kept.Outside || end.Outside
+		kept.Reply, kept.Outside = prose.Clip(end.Reply, 2*maxText), kept.Outside || end.Outside
 		return c.finish(kept, o, true)
 	})
 }

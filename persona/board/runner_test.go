@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"eternego/home/sqlite"
 )
 
 const twoPieces = "```todos\n[{\"title\": \"Dig\"}, {\"title\": \"Sow\", \"dependsOn\": [\"Dig\", \"Sow\", \"Rain\"]}]\n```"
@@ -173,7 +175,7 @@ func TestAClientIsNotToldHerProvidersAddress(t *testing.T) {
 			for _, wait := range []time.Duration{time.Second, time.Hour} {
 				time.Sleep(wait)
 				for _, a := range []Actor{Person(), Key("k", "Editor")} {
-					read := encoded([]any{must(r.Todo(a, id)), must(r.History(a, id)), must(r.Runs(a, id)), must(r.RunEvents(a, 1, 0)), must(r.Hands(a))})
+					read := sqlite.JSON([]any{must(r.Todo(a, id)), must(r.History(a, id)), must(r.Runs(a, id)), must(r.RunEvents(a, 1, 0)), must(r.Hands(a))})
 					equal(t, fmt.Sprintf("whether %s is told in %s", a, read), strings.Contains(read, "10.1.2.3"), !a.AI())
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -149,7 +150,7 @@ func (b *Board) Recover(a Actor, snapshot string) (Snapshot, error) {
 		return (snapshot == "" || s.Name == snapshot || s.Name == "board-"+snapshot+".db") && soundCopy(folder.Path(s.Name)) == nil
 	})
 	if i < 0 && snapshot != "" {
-		return Snapshot{}, refuse(ErrNotFound, "there is no sound snapshot called %q; `eternego board snapshots` lists them", clip(snapshot, maxName))
+		return Snapshot{}, refuse(ErrNotFound, "there is no sound snapshot called %q; `eternego board snapshots` lists them", prose.Clip(snapshot, maxName))
 	} else if i < 0 {
 		return Snapshot{}, refuse(ErrNotFound, "there is no sound snapshot in %s; to start anew or import an export, stop eternego and move %s away", folder, b.root.Path(fileName))
 	}

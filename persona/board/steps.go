@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"eternego/home/prose"
+	"eternego/home/sqlite"
 )
 
 // The steps of which operations and outcomes are made. They check nothing.
@@ -25,7 +28,7 @@ func (c *change) log(t *todo, kind string, by Actor, reason string, fields ...st
 	if weight(kind) > weight(event.Kind) {
 		event.Kind = kind
 	}
-	event.Reason = cmp.Or(event.Reason, clip(oneLine(reason), maxReason))
+	event.Reason = cmp.Or(event.Reason, prose.Clip(prose.Plain(reason), maxReason))
 	for _, field := range fields {
 		if !slices.Contains(event.Fields, field) {
 			event.Fields = append(event.Fields, field)
@@ -73,7 +76,7 @@ func (c *change) file(p *project, lane *Lane, draft TodoDraft, by Actor, maker *
 	if draft.Acceptance != "" {
 		words.Writers["acceptance"] = by
 	}
-	c.exec("INSERT INTO texts VALUES (?, ?)", t.ID, encoded(words))
+	c.exec("INSERT INTO texts VALUES (?, ?)", t.ID, sqlite.JSON(words))
 	return t
 }
 
@@ -92,7 +95,7 @@ func (c *change) reword(t *todo, edit TodoEdit, by Actor) error {
 	if len(fields) > 0 {
 		c.log(t, "edit", by, "", fields...)
 		t.Title, t.Outside = title, words.Writers.outside()
-		c.exec("INSERT OR REPLACE INTO texts VALUES (?, ?)", t.ID, encoded(words))
+		c.exec("INSERT OR REPLACE INTO texts VALUES (?, ?)", t.ID, sqlite.JSON(words))
 	}
 	return nil
 }
@@ -211,7 +214,7 @@ func (c *change) fold(t *todo) {
 // remark adds to a todo's thread.
 func (c *change) remark(t *todo, r Remark) Remark {
 	r.Todo, r.Time = t.ID, c.now
-	r.ID = c.insert("INSERT INTO remarks (todo, doc) VALUES (?, ?)", t.ID, encoded(r))
+	r.ID = c.insert("INSERT INTO remarks (todo, doc) VALUES (?, ?)", t.ID, sqlite.JSON(r))
 	c.stir(t)
 	return r
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -108,16 +109,10 @@ func (w *world) whole(todos []*todo) error {
 			sound = sound && w.todos[id] != nil
 		}
 		if !sound {
-			return fmt.Errorf("the todo %q belongs to a project, a lane or a todo that is missing", clip(t.Title, 40))
+			return fmt.Errorf("the todo %q belongs to a project, a lane or a todo that is missing", prose.Clip(t.Title, 40))
 		}
 	}
 	return nil
-}
-
-// encoded is a doc, for a statement. The types that are stored always encode.
-func encoded(v any) string {
-	data, _ := json.Marshal(v)
-	return string(data)
 }
 
 func scanDoc[T any](row sqlite.Row) (*T, error) {

@@ -2,6 +2,8 @@ package board
 
 import (
 	"slices"
+
+	"eternego/home/prose"
 )
 
 func (p *Project) team(name string) *Team {
@@ -12,7 +14,7 @@ func (p *Project) team(name string) *Team {
 }
 
 func (p *Project) noTeam(name string) error {
-	return refuse(ErrNotFound, "there is no team called %q here; make it first", clip(name, maxName))
+	return refuse(ErrNotFound, "there is no team called %q here; make it first", prose.Clip(name, maxName))
 }
 
 // SetTeam makes a team or replaces the one of that name.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"eternego/home/prose"
+	"eternego/home/sqlite"
 )
 
 func builtIn() []Layout {
@@ -59,7 +62,7 @@ func (v *view) template(name string) (Layout, error) {
 			return layout, err
 		}
 	}
-	return Layout{}, cmp.Or(err, refuse(ErrNotFound, "there is no board template called %q; choose one of %s", clip(name, maxName), strings.Join(names, ", ")))
+	return Layout{}, cmp.Or(err, refuse(ErrNotFound, "there is no board template called %q; choose one of %s", prose.Clip(name, maxName), strings.Join(names, ", ")))
 }
 
 // lay gives p a template's lanes, with ids from first on. A persona who is missing leaves a plain lane.
@@ -166,7 +169,7 @@ func (c *change) saveTemplate(layout Layout) (Layout, error) {
 	if err := cmp.Or(
 		c.mayShape("save a template"),
 		tidy(&layout.Name, func(s string) (string, error) { return line("the template's name", s, maxName) }),
-		tidy(&layout.Description, func(s string) (string, error) { return bounded("the description", oneLine(s), maxReason) }),
+		tidy(&layout.Description, func(s string) (string, error) { return bounded("the description", prose.Plain(s), maxReason) }),
 		c.lay(&Project{Name: "The template"}, layout, 1),
 	); err != nil {
 		return layout, err
@@ -174,7 +177,7 @@ func (c *change) saveTemplate(layout Layout) (Layout, error) {
 	if slices.ContainsFunc(builtIn(), func(l Layout) bool { return sameName(l.Name, layout.Name) }) {
 		return layout, refuse(ErrConflict, "%s is a built-in template; choose another name", layout.Name)
 	}
-	c.exec("INSERT OR REPLACE INTO templates VALUES (?, ?)", strings.ToLower(layout.Name), encoded(layout))
+	c.exec("INSERT OR REPLACE INTO templates VALUES (?, ?)", strings.ToLower(layout.Name), sqlite.JSON(layout))
 	c.stirAll()
 	return layout, nil
 }

@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"slices"
+
+	"eternego/home/sqlite"
 )
 
 // Thread lists notes, reports and verdicts, oldest first.
@@ -70,7 +72,7 @@ func (b *Board) EditNote(a Actor, id int64, text string) (Remark, error) {
 			return r, refuse(ErrForbidden, "only its signer may edit a note; add one of your own")
 		}
 		r.Text, r.Edited, r.By.Outside = text, r.Edited || text != r.Text, r.By.Outside || c.by.Outside
-		c.exec("UPDATE remarks SET doc = ? WHERE id = ?", encoded(r), id)
+		c.exec("UPDATE remarks SET doc = ? WHERE id = ?", sqlite.JSON(r), id)
 		return r, nil
 	})
 }

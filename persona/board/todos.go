@@ -3,6 +3,8 @@ package board
 import (
 	"cmp"
 	"slices"
+
+	"eternego/home/prose"
 )
 
 // alter changes one todo that the actor may change, and returns it as it then is.
@@ -194,7 +196,7 @@ func (b *Board) SetHandsOff(a Actor, id int64, on bool, reason string) error {
 		case c.forAI && reason == "":
 			return refuse(ErrInvalid, "hands off needs a reason; say why the person should take this todo")
 		case t == c.own:
-			c.tell(t, c.by.ID, "It is yours now: "+clip(oneLine(reason), maxReason), c.by.Outside)
+			c.tell(t, c.by.ID, "It is yours now: "+prose.Clip(prose.Plain(reason), maxReason), c.by.Outside)
 		}
 		if reason != "" {
 			c.remark(t, Remark{Kind: Note, Text: reason, By: c.by})

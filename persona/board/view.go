@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -140,9 +141,9 @@ func about[T any](b *Board, a Actor, id int64, answer func(*view, *todo) (T, err
 
 // persona finds whom the person or a template names.
 func (v *view) persona(idOrName string) (Member, error) {
-	m, ok := v.member(oneLine(idOrName))
+	m, ok := v.member(prose.Plain(idOrName))
 	if !ok {
-		return m, refuse(ErrInvalid, "there is no persona called %q; `eternego list` shows who there is", clip(idOrName, maxName))
+		return m, refuse(ErrInvalid, "there is no persona called %q; `eternego list` shows who there is", prose.Clip(idOrName, maxName))
 	}
 	return m, nil
 }

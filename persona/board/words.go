@@ -1,13 +1,13 @@
 package board
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
+
+	"eternego/home/prose"
 )
 
 // Limits, in characters or in things.
@@ -22,32 +22,10 @@ const (
 	maxDependencies = 1_000
 )
 
-// oneLine makes one line of text, with nothing in it that steers a terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\uFEFF'
-	}), " ")
-}
-
-// clip cuts text to so many characters, the last of which then says so.
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	n, last := 0, 0
-	for i := range text {
-		if n++; n > most {
-			return text[:last] + "…"
-		}
-		last = i
-	}
-	return text
-}
-
 // line checks a text that must be there and is one line, such as "a todo's title".
 func line(what, text string, most int) (string, error) {
 	text, err := bounded(what, text, most)
-	if text = oneLine(text); err == nil && text == "" {
+	if text = prose.Plain(text); err == nil && text == "" {
 		err = refuse(ErrInvalid, "%s is empty; give one", what)
 	}
 	return text, err
@@ -71,7 +49,7 @@ func day(text string) (string, error) {
 	if text == "" {
 		return "", nil
 	}
-	return "", refuse(ErrInvalid, "%q is not a date; write it like 2030-12-31", clip(text, 40))
+	return "", refuse(ErrInvalid, "%q is not a date; write it like 2030-12-31", prose.Clip(text, 40))
 }
 
 func number(id int64) string { return "#" + strconv.FormatInt(id, 10) }
@@ -82,19 +60,12 @@ func idIn(text string) int64 {
 	return id
 }
 
-func sameName(a, b string) bool { return strings.EqualFold(oneLine(a), oneLine(b)) }
+func sameName(a, b string) bool { return strings.EqualFold(prose.Plain(a), prose.Plain(b)) }
 
 func byName(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
 
 func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(each string) bool { return strings.EqualFold(each, name) })
-}
-
-func counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }
 
 // page returns limit things from offset on; a limit of 0 is all.
