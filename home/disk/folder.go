@@ -156,7 +156,7 @@ func Replace(root *os.Root, name string, fill func(*os.File) error) (err error) 
 }
 
 func rename(root *os.Root, from, to string) error {
-	if err := root.Rename(from, to); err != nil {
+	if err := whenFree(func() error { return root.Rename(from, to) }); err != nil {
 		return refused(err)
 	}
 	return syncFolder(root, filepath.Dir(to))
