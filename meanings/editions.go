@@ -99,6 +99,9 @@ func (c *Catalogue) Keep() error {
 		if names[file.Name] = true; known[file] {
 			continue
 		}
+		if latest, err := c.home.Life.LatestEdition(file.Name); err == nil && sha256.Sum256([]byte(latest.Text)) == file.sum {
+			continue // as for nearly all after a start, so none is read twice
+		}
 		now, err := c.current(Entry{Instruction: file, Source: Own, shelf: &c.own})
 		if err != nil {
 			return err

@@ -4,8 +4,10 @@ package meanings
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"path"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -41,8 +43,9 @@ type Instruction struct {
 	title  string // the name of a skill's heading, by which it loads too
 	broken bool   // it cannot be used
 	gist   gist
-	about  []string // the stems of its description and tags
-	needs  []string // her tools that it cannot do without
+	about  func() []string   // the stems of its description and tags, which few turns need; nil if it is broken
+	sum    [sha256.Size]byte // of its text
+	needs  []string          // her tools that it cannot do without
 }
 
 // Document is the text of an instruction.
@@ -79,7 +82,8 @@ func parse(place, whole string) (*Instruction, Document) {
 	i.Intention, i.Name, i.title = strings.Clone(i.Intention), Name(i.Intention), Name(title)
 	i.Description = start(i.description)
 	i.gist, i.needs, i.description = gistOf(i.Intention), i.needed(), ""
-	i.about = gistOf(cmp.Or(i.Description, start(rest)) + " " + strings.Join(i.tags, " ")).terms
+	summary := cmp.Or(i.Description, start(rest)) + " " + strings.Join(i.tags, " ")
+	i.about, i.sum = sync.OnceValue(func() []string { return gistOf(summary).terms }), sha256.Sum256([]byte(whole))
 	return i, doc
 }
 

@@ -55,9 +55,12 @@ func Search(entries []Entry, words string, limit int) []Entry {
 
 // Fitting returns up to limit of entries that a message plainly calls for: it holds most of the intention.
 func Fitting(entries []Entry, message string, limit int) []Entry {
-	return ranked(entries, gistOf(message).terms, limit, func(e Entry, named, described int) bool {
-		return 3*named >= 2*len(e.gist.terms) && named+described >= 2
-	})
+	terms := gistOf(message).terms
+	most := func(e Entry) bool { return 3*common(e.gist.terms, terms) >= 2*len(e.gist.terms) }
+	if !slices.ContainsFunc(entries, most) {
+		return nil
+	}
+	return ranked(entries, terms, limit, func(e Entry, named, described int) bool { return most(e) && named+described >= 2 })
 }
 
 // ranked weighs each of the sorted terms by how few entries have it, and double in an intention.
@@ -80,7 +83,10 @@ func ranked(entries []Entry, terms []string, limit int, enough func(e Entry, nam
 	}
 	for _, e := range entries {
 		m := match{Entry: e, named: among(e.gist.terms, nil)}
-		if m.described = among(e.about, m.named); len(m.named)+len(m.described) > 0 && enough(e, len(m.named), len(m.described)) {
+		if !e.broken {
+			m.described = among(e.about(), m.named)
+		}
+		if len(m.named)+len(m.described) > 0 && enough(e, len(m.named), len(m.described)) {
 			matches = append(matches, m)
 		}
 	}
