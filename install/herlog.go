@@ -26,7 +26,7 @@ type LogLine struct {
 
 // HerLog returns the newest lines of the log that are about her, newest first.
 func HerLog(p *persona.Persona, most int) ([]LogLine, error) {
-	root := p.Root()
+	root, scrub := p.Root(), p.Scrubber()
 	logs, lines := root.Sub("logs"), []LogLine{}
 	files, err := logs.List(".")
 	stem := strings.TrimSuffix(filepath.Base(root.LogFile()), ".log")
@@ -40,7 +40,7 @@ func HerLog(p *persona.Persona, most int) ([]LogLine, error) {
 		}
 		for _, text := range slices.Backward(linesWith(data, []byte(" persona="+p.ID()))) {
 			if line, who := parseLogLine(string(text)); who == p.ID() {
-				line.Details = prose.Clip(p.Scrub(line.Details), longestLogLine)
+				line.Details = prose.Clip(scrub(line.Details), longestLogLine)
 				if lines = append(lines, line); len(lines) == most {
 					break
 				}

@@ -203,9 +203,9 @@ func searchFor(ctx context.Context, p *Persona, query string) (any, error) {
 		Text string    `json:"text"`
 	}
 	found, _, err := p.Search(ctx, query, clientRecall)
-	matches := []match{}
+	matches, scrub := []match{}, p.Scrubber()
 	for _, m := range found { // her person may have pasted a key
-		matches = append(matches, match{m.Time.UTC().Truncate(time.Second), m.Role, m.Name, recall.Excerpt(p.cycle.Scrub(m.Text), query, clientRecall)})
+		matches = append(matches, match{m.Time.UTC().Truncate(time.Second), m.Role, m.Name, recall.Excerpt(scrub(m.Text), query, clientRecall)})
 	}
 	return map[string]any{"persona": p.Name(), "matches": matches}, err
 }

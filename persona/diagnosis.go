@@ -27,5 +27,5 @@ func (p *Persona) HasPhrase() bool { return diary.Locked(p.home) }
 // Root is the installation that she lives in.
 func (p *Persona) Root() home.Root { return p.home.Root }
 
-// Scrub hides her secrets and the token in text.
-func (p *Persona) Scrub(text string) string { return p.cycle.Scrub(text) }
+// Scrubber returns what hides her present secrets and the token in a text.
+func (p *Persona) Scrubber() func(text string) string { return p.home.Secrets.Scrubber(p.roster.Token) }
