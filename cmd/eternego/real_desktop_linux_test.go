@@ -234,8 +234,8 @@ func TestRealDesktop(t *testing.T) {
 
 	t.Log("With three windows open and none in view, each piece of news is one notification, and a click opens its chat.")
 	panel := d.window(chromium, "· eternego")
-	panel.do(chromedp.Navigate(ada.panel + "/persona/" + ada.her.ID + "/chat"))
-	_, err = chromedp.CallBrowser(chromium, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: ada.URL})
+	panel.do(chromedp.Navigate(evaluate[string](panel, "location.origin") + "/persona/" + ada.her.ID + "/chat"))
+	_, err = chromedp.CallBrowser(chromium, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: evaluate[string](panel, "location.origin")})
 	personatest.Must(t, err)
 	panel.see("#notify", "off")
 	panel.click("#notify")
