@@ -12,6 +12,7 @@ import (
 
 	"eternego/cmd/eternego-desktop/system"
 	"eternego/home"
+	"eternego/home/bell"
 )
 
 // What the companion can be told to do.
@@ -53,7 +54,7 @@ type Options struct {
 type Companion struct {
 	Options
 	door    *door
-	changed chan struct{}
+	changed bell.Bell
 	saving  sync.Mutex // held while settings are put to use; taken before mu
 	unbind  func()     // gives the shortcuts up, if it has asked for them
 
@@ -65,7 +66,7 @@ type Companion struct {
 }
 
 func newCompanion(options Options) *Companion {
-	c := &Companion{Options: options, changed: make(chan struct{}, 1)}
+	c := &Companion{Options: options, changed: bell.New()}
 	var broken error
 	c.settings, broken = readSettings(options.Root)
 	c.connection = c.newConnection(c.settings.URL, broken)
@@ -108,13 +109,6 @@ func (c *Companion) AwaitChange(ctx context.Context) bool {
 	}
 }
 
-func signal(to chan struct{}) {
-	select {
-	case to <- struct{}{}:
-	default:
-	}
-}
-
 // Obey carries out a command of the menu or a shortcut, which has nobody to return an error to.
 func (c *Companion) Obey(ctx context.Context, command string) {
 	if err := c.do(ctx, command); err != nil {
@@ -152,8 +146,8 @@ func (c *Companion) open(ctx context.Context, page string, width, height int) er
 	}
 	if err != nil {
 		connection.set(state{Problem: err})
-		signal(connection.again) // it may have been this one call only
-		_ = c.do(ctx, Settings)  // the first failure is the one to tell
+		connection.again.Ring() // it may have been this one call only
+		_ = c.do(ctx, Settings) // the first failure is the one to tell
 		return err
 	}
 	if page == "" {

@@ -16,6 +16,7 @@ import (
 
 	"eternego/cmd/eternego-desktop/system"
 	"eternego/home"
+	"eternego/home/bell"
 )
 
 const firstWait, longestWait = 250 * time.Millisecond, 10 * time.Second
@@ -35,8 +36,8 @@ type connection struct {
 	program string
 	url     string // "" for the daemon of root
 	broken  error  // it is not known which daemon is meant
-	changed chan struct{}
-	again   chan struct{} // has it look now
+	changed bell.Bell
+	again   bell.Bell // has it look now
 	ended   context.Context
 	end     func()
 
@@ -47,7 +48,7 @@ type connection struct {
 }
 
 func (c *Companion) newConnection(url string, broken error) *connection {
-	n := &connection{root: c.Root, program: c.Program, url: url, broken: broken, changed: c.changed, again: make(chan struct{}, 1)}
+	n := &connection{root: c.Root, program: c.Program, url: url, broken: broken, changed: c.changed, again: bell.New()}
 	n.ended, n.end = context.WithCancel(context.Background())
 	n.askKeychain()
 	return n
@@ -63,7 +64,7 @@ func (n *connection) set(now state) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.state = now
-	signal(n.changed)
+	n.changed.Ring()
 }
 
 func (n *connection) now() state {
@@ -121,7 +122,7 @@ func (n *connection) find(ctx context.Context) (daemon, error) {
 func (n *connection) reach(ctx context.Context) (daemon, error) {
 	n.starting.Lock()
 	defer n.starting.Unlock()
-	defer signal(n.again)
+	defer n.again.Ring()
 	if !n.now().Connected {
 		n.askKeychain()
 	}

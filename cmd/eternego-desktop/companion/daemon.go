@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"eternego/home/bell"
 )
 
 const (
@@ -94,7 +96,7 @@ func (d daemon) link(ctx context.Context, page string) (string, error) {
 }
 
 // watch calls show with everyone as they are now, after each change and whenever stirred, until ctx ends or the daemon goes.
-func (d daemon) watch(ctx context.Context, stirred chan struct{}, show func([]glance)) error {
+func (d daemon) watch(ctx context.Context, stirred bell.Bell, show func([]glance)) error {
 	dialer := websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: patience}
 	conn, response, err := dialer.DialContext(ctx, "ws"+strings.TrimPrefix(d.url, "http")+"/ws/system", d.header())
 	if response != nil {
@@ -128,8 +130,8 @@ func (d daemon) watch(ctx context.Context, stirred chan struct{}, show func([]gl
 	}
 }
 
-// hear signals each frame, and returns when the socket ends or has been silent for too long.
-func hear(conn *websocket.Conn, stirred chan struct{}) error {
+// hear rings stirred at each frame, and returns when the socket ends or has been silent for too long.
+func hear(conn *websocket.Conn, stirred bell.Bell) error {
 	alive := func(string) error { return conn.SetReadDeadline(time.Now().Add(silence)) }
 	conn.SetPingHandler(alive)
 	for {
@@ -139,6 +141,6 @@ func hear(conn *websocket.Conn, stirred chan struct{}) error {
 		if _, _, err := conn.NextReader(); err != nil {
 			return errors.New("the connection ended")
 		}
-		signal(stirred)
+		stirred.Ring()
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"eternego/home"
+	"eternego/home/bell"
 	"eternego/home/disk"
 )
 
@@ -91,7 +92,7 @@ func (w wish) try(ctx context.Context) (far daemon, all []glance, err error) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
 	reached := false
-	if err = far.watch(ctx, make(chan struct{}, 1), func(found []glance) { all, reached = found, true; done() }); reached {
+	if err = far.watch(ctx, bell.New(), func(found []glance) { all, reached = found, true; done() }); reached {
 		err = nil
 	}
 	return far, all, err

@@ -44,7 +44,7 @@ func (c *Companion) bind(ctx context.Context, settings settings) {
 	c.mu.Lock()
 	c.unbound = missed
 	c.mu.Unlock()
-	signal(c.changed)
+	c.changed.Ring()
 }
 
 func (c *Companion) commandLine(command string) []string {
