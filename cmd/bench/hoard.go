@@ -55,7 +55,7 @@ func (b *bench) hoard(scale int) error {
 
 // pile fills her folders.
 func pile(h *home.Home, scale int) (err error) {
-	say := babble(5)
+	say, err := babble(5), h.Media().Make()
 	put := func(n int, path string, text func(i int) string) {
 		for i := 0; i < n*scale && err == nil; i++ {
 			name := fmt.Sprintf(path, i)
