@@ -105,7 +105,7 @@ func TestRealBrowser(t *testing.T) {
 	defer router.Close()
 	stun, err := net.ListenPacket("udp", "127.0.0.1:0")
 	personatest.Must(t, err)
-	defer stun.Close()
+	defer func() { _ = stun.Close() }()
 	go func() {
 		if _, _, err := stun.ReadFrom(make([]byte, 1500)); err == nil {
 			t.Error("a page's WebRTC reached a private address")
