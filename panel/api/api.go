@@ -47,11 +47,16 @@ func newAPI(mux *http.ServeMux, version string) huma.API {
 	return humago.New(mux, config)
 }
 
+// named gives an operation the id that /openapi.json needs.
+func named(op huma.Operation) huma.Operation {
+	op.OperationID = huma.GenerateOperationID(op.Method, op.Path, struct{}{})
+	return op
+}
+
 // add has a route's schemas derived at its first use. All of them take 2 MiB and several milliseconds, and most are never called.
 func add[I, O any](r *routes, op huma.Operation, run func(context.Context, *I) (*O, error)) {
 	if r.described != nil {
-		op.OperationID = huma.GenerateOperationID(op.Method, op.Path, struct{}{})
-		huma.Register(r.described, op, run)
+		huma.Register(r.described, named(op), run)
 		return
 	}
 	route := sync.OnceValue(func() http.Handler {

@@ -162,7 +162,7 @@ func (r *routes) dashboards() {
 		if r.Frame == nil {
 			return
 		}
-		d, op := document{described}, operation(DashboardSocket, "A dashboard as the panel shows it, and then each change")
+		d, op := document{described}, named(operation(DashboardSocket, "A dashboard as the panel shows it, and then each change"))
 		op.Parameters = []*huma.Param{{In: "path", Name: "dashboard", Required: true, Schema: &huma.Schema{Type: "string"}}}
 		op.Responses = map[string]*huma.Response{"101": d.response("A websocket, as /ws/system is.", content{asJSON: r.Frame}), "default": d.response("Error", content{asJSON: Problem{}})}
 		d.AddOperation(&op)

@@ -99,7 +99,7 @@ func (d document) addUntyped(frame any) {
 		return &huma.Param{In: in, Name: name, Description: description, Required: in == "path", Schema: &huma.Schema{Type: "string"}}
 	}
 	add := func(route, summary, status string, answer *huma.Response, params ...*huma.Param) *huma.Operation {
-		op := operation(route, summary)
+		op := named(operation(route, summary))
 		op.Parameters, op.Responses = params, map[string]*huma.Response{status: answer, "default": d.response("Error", content{asJSON: Problem{}})}
 		d.AddOperation(&op)
 		return &op
