@@ -22,7 +22,7 @@ func TestHerLogHoldsOnlyHerLinesAndNoSecret(t *testing.T) {
 
 	lines, err := HerLog(w.Persona, 10)
 	personatest.Must(t, err)
-	if len(lines) != 3 || len([]rune(lines[0].Details)) != longestLogLine+1 || lines[2].Message != "rotated" {
+	if len(lines) != 3 || len([]rune(lines[0].Details)) != longestLogLine || lines[2].Message != "rotated" {
 		t.Fatalf("her lines are %.600s", fmt.Sprint(lines))
 	}
 	if got := lines[1]; got.Level != "WARN" || got.Message != "she stumbled" || got.Time.IsZero() ||
