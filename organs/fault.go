@@ -131,7 +131,7 @@ func (c Config) Refusal(status int, said string) (refusal *Fault) {
 		return fault
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
 		return limited()
-	case says("deploymentnotfound") || says("model") && (status == http.StatusNotFound || says("model_not_found", "does not exist", "not a valid model", "unknown model")):
+	case says("deploymentnotfound") || says("model") && (status == http.StatusNotFound || says("model_not_found", "does not exist", "not a valid model", "unknown model", "in realtime mode")):
 		return c.UnknownModel(nil)
 	case says("requires more system memory"):
 		return c.Fault(ErrRefused, "%s does not fit in memory (%s); choose a smaller model or context", c.Model, quote)

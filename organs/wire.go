@@ -53,13 +53,19 @@ func (w wire) sign(header http.Header) {
 	}
 }
 
-func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(request.Context())
-	body := &watchedBody{ctx: ctx, cancel: cancel, silence: w.silence(request.URL.Hostname())}
+// watch starts the wait for host's first byte.
+func (w wire) watch(ctx context.Context, host string) *watchedBody {
+	ctx, cancel := context.WithCancelCause(ctx)
+	body := &watchedBody{ctx: ctx, cancel: cancel, silence: w.silence(host)}
 	body.timer = time.AfterFunc(body.silence, func() {
 		cancel(w.Fault(ErrPassing, "%s said nothing for %v; look at that server, or raise her silence_timeout if it is only slow", w.URL, body.silence))
 	})
-	request = request.Clone(ctx)
+	return body
+}
+
+func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
+	body := w.watch(request.Context(), request.URL.Hostname())
+	request = request.Clone(body.ctx)
 	if w.sign(request.Header); w.Key == "" {
 		// llama.cpp closes a connection after a stream and does not say so. With this, which is not sent, Go
 		// asks again when a reused connection ends before any answer. A service that bills is never asked twice unmetered.
@@ -79,11 +85,15 @@ func (w wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer response.Body.Close()
-	said, _ := io.ReadAll(io.LimitReader(body, 64<<10)) // the status alone will do
+	return nil, w.refused(response)
+}
+
+func (w wire) refused(response *http.Response) *Fault {
+	said, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone will do
 	read := complain(said)
 	fault := w.Refusal(response.StatusCode, read.said)
 	fault.RetryAfter = max(fault.RetryAfter, read.wait, retryAfter(response.Header.Get("Retry-After")))
-	return nil, fault
+	return fault
 }
 
 func retryAfter(header string) time.Duration {

@@ -23,10 +23,12 @@ import (
 
 // Server is one model on one server.
 type Server struct {
-	config  organs.Config
-	options []option.RequestOption
-	habits  atomic.Value
-	whisper atomic.Pointer[string] // the route of a server that has turned out to be whisper.cpp's
+	config   organs.Config
+	root     *url.URL
+	options  []option.RequestOption
+	habits   atomic.Value
+	realtime atomic.Bool            // the model has turned out to speak over the Realtime API
+	whisper  atomic.Pointer[string] // the route of a server that has turned out to be whisper.cpp's
 }
 
 // New returns the model of config. The API lies under base's /v1, unless base names a version of its own.
@@ -48,7 +50,7 @@ func At(config organs.Config, root *url.URL) *Server {
 	for name, values := range root.Query() {
 		options = append(options, option.WithQuery(name, values[0]))
 	}
-	return &Server{config: config, options: slices.Clip(options)}
+	return &Server{config: config, root: root, options: slices.Clip(options)}
 }
 
 // Options reach the server with one of the SDK's services. Those, unlike its client, take nothing from the environment.

@@ -20,8 +20,33 @@ const (
 	densestSay = 1500    // characters, for a text that is too many tokens at longestSay
 )
 
+// speak finds out by itself on which of OpenAI's two routes a model speaks.
 func (s *Server) speak(ctx context.Context, request *organs.Request) (organs.Reply, error) {
-	voice := func(part string, whole bool) (sound []byte, _ organs.Usage, err error) {
+	text, limit := request.Task().Text, longestSay
+	if organs.Tokens(text) > len([]rune(text))/2 {
+		limit = densestSay
+	}
+	if s.realtime.Load() {
+		return s.readOut(ctx, text, limit)
+	}
+	reply, refused := aloud.Speak(s.config, text, limit, s.speech(ctx))
+	absent := errors.Is(refused, organs.ErrNoRoute) || errors.Is(refused, organs.ErrUnknownModel)
+	if s.config.Provider != "openai" || !absent {
+		return reply, refused
+	}
+	reply, err := s.readOut(ctx, text, limit)
+	switch {
+	case errors.Is(err, organs.ErrNoRoute): // a gateway with no such socket
+		return reply, refused
+	case errors.Is(err, organs.ErrUnknownModel):
+		return reply, s.config.Fault(organs.ErrUnable, "%s has no model called %q that speaks, or has retired it; give her one of its realtime models, as mouth.name", s.config.URL, s.config.Model)
+	}
+	s.realtime.Store(err == nil)
+	return reply, err
+}
+
+func (s *Server) speech(ctx context.Context) aloud.Voice {
+	return func(part string, whole bool) (sound []byte, _ organs.Usage, err error) {
 		params := openai.AudioSpeechNewParams{Model: s.config.Model, Input: part, ResponseFormat: openai.AudioSpeechNewParamsResponseFormatOpus}
 		params.Voice.OfString = openai.String(cmp.Or(s.config.Voice, usualVoice))
 		if whole {
@@ -34,11 +59,6 @@ func (s *Server) speak(ctx context.Context, request *organs.Request) (organs.Rep
 		}
 		return sound, organs.Usage{Input: organs.Tokens(part)}, err
 	}
-	text, limit := request.Task().Text, longestSay
-	if organs.Tokens(text) > len([]rune(text))/2 {
-		limit = densestSay
-	}
-	return aloud.Speak(s.config, text, limit, voice)
 }
 
 func (s *Server) draw(ctx context.Context, request *organs.Request) (organs.Reply, error) {

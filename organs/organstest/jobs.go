@@ -29,6 +29,9 @@ func (m *Model) lacks(w http.ResponseWriter, r *http.Request) bool {
 	switch {
 	case m.Habit == OlderAzure && strings.HasPrefix(r.URL.Path, "/openai/v1/"):
 		return !known(w, r, "")
+	case m.Habit == Realtime:
+		fail(w, r, Answer{Status: http.StatusNotFound, Error: "Invalid URL (POST " + r.URL.Path + ")"})
+		return true
 	case (m.Habit == Whisper) != (r.URL.Path == "/inference"):
 		http.NotFound(w, r)
 		return true

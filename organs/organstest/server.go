@@ -26,6 +26,7 @@ const (
 	NewerOpenAI = "OpenAI's newer models: no max_tokens, and no response_format for a picture"
 	Thoughtless = "OpenAI's other models: no encrypted reasoning"
 	NoOpus      = "local voices: no Opus"
+	Realtime    = "OpenAI's realtime models: speech over a socket only"
 	Whisper     = "whisper.cpp: /inference, and no Opus"
 	OlderAzure  = "Azure: sound and pictures on the deployments path only"
 )
@@ -60,7 +61,7 @@ func (m *Model) Serve() *httptest.Server {
 	for route, handle := range map[string]http.HandlerFunc{
 		"GET /api/tags": m.list, "POST /api/show": m.show, "POST /api/chat": m.chat,
 		"GET /v1/models": m.list, "POST /v1/responses": m.respond, "GET /openai/deployments": m.list, "POST /openai/v1/responses": m.respond,
-		"POST /v1/stt": m.transcribe, "POST /v1/tts": m.speak, "POST /inference": m.transcribe,
+		"POST /v1/stt": m.transcribe, "POST /v1/tts": m.speak, "GET /v1/realtime": m.realtime, "POST /inference": m.transcribe,
 		"GET /v1/models/{model}": m.describe, "POST /v1/messages": m.message,
 		"GET /v1beta/models": m.list, "GET /v1beta/models/{model}": m.describe, "POST /v1beta/models/{model}": m.generate,
 		"POST /upload/v1beta/files": m.upload, "DELETE /v1beta/files/{name}": m.discard,
