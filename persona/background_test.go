@@ -23,14 +23,12 @@ import (
 // untilTold runs until her workspace has a file called go. Its child would run for ever.
 const untilTold = "sleep 1000 & echo begun >> runs; echo first words; echo $! > pid.new; mv pid.new pid; until [ -e go ]; do sleep 0.02; done; echo last words"
 
-var soon = hometest.Eventually
-
 // startLong has her start untilTold, and returns its id and what reports whether its child is dead.
 func startLong(w *personatest.World, args ...any) (id int64, dead func() bool) {
 	w.T.Helper()
 	needSandbox(w.T)
 	wantIn(w.T, result(w, "background", append([]any{"command", untilTold}, args...)...), "started with id")
-	soon(w.T, "it begins", func() bool { return exists(w.Home.Workspace.Path("pid")) && w.Jobs()[0].Lines() > 0 })
+	hometest.Eventually(w.T, "it begins", func() bool { return exists(w.Home.Workspace.Path("pid")) && w.Jobs()[0].Lines() > 0 })
 	text, _ := w.Home.Workspace.ReadText("pid")
 	child, err := strconv.Atoi(strings.TrimSpace(text))
 	must(w.T, err)
@@ -68,7 +66,7 @@ func TestABackgroundCommandWakesHerWithItsOutcome(t *testing.T) {
 	want(t, "the thread", nextTurn(w, func() { must(t, w.Home.Workspace.Write("go", nil)) }), life.Main)
 	wantIn(t, w.LastRequest().Last().Text, "SYSTEM", "has finished", "```\nfirst words\nlast words\n")
 	wantIn(t, strings.Join(w.Said(), "|"), "It is finished.")
-	soon(t, "its child dies", dead)
+	hometest.Eventually(t, "its child dies", dead)
 	wantIn(t, result(w, "background", "id", id), "no running command")
 	w.Reopen(nil)
 	w.Say("hello")
@@ -112,8 +110,8 @@ func TestWhatEndsABackgroundCommand(t *testing.T) {
 			w := personatest.New(t, nil)
 			id, dead := startLong(w)
 			c.end(w, id)
-			soon(t, "its child dies", dead)
-			soon(t, "it leaves the list", func() bool { return len(w.Jobs()) == 0 })
+			hometest.Eventually(t, "its child dies", dead)
+			hometest.Eventually(t, "it leaves the list", func() bool { return len(w.Jobs()) == 0 })
 			w.Reopen(nil)
 			w.Say("hello")
 			heard := w.LastRequest().Text()
@@ -128,7 +126,7 @@ func TestTheLimitsOfTheBackground(t *testing.T) {
 	needSandbox(t)
 	w := personatest.New(t, nil)
 	result(w, "background", "command", "sleep 1000", "timeout", 1)
-	soon(t, "its timeout", func() bool {
+	hometest.Eventually(t, "its timeout", func() bool {
 		return strings.Contains(w.LastRequest().Text(), "has failed (killed after its timeout of 1s)")
 	})
 	w.Say("hello")
@@ -136,7 +134,7 @@ func TestTheLimitsOfTheBackground(t *testing.T) {
 		if len(w.Jobs()) == 4 {
 			wantIn(t, result(w, "background", "command", "sleep 1000"), "4 commands run in the background already")
 			w.Say("Stop")
-			soon(t, "they leave the list", func() bool { return len(w.Jobs()) == 0 })
+			hometest.Eventually(t, "they leave the list", func() bool { return len(w.Jobs()) == 0 })
 		}
 		wantIn(t, result(w, "background", "command", "sleep 1000", "timeout", 1<<40), "started")
 	}
@@ -159,6 +157,6 @@ func TestScheduledWorkAwaitsALongCommand(t *testing.T) {
 		return model.Say("I got: " + h.Last().Text)
 	})
 	calendarAdd(w, "work", "Build it", "now", "")
-	soon(t, "she reports", func() bool { return len(w.Said()) > 0 })
+	hometest.Eventually(t, "she reports", func() bool { return len(w.Said()) > 0 })
 	wantIn(t, w.Said()[0], "built 42")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"eternego/home"
+	"eternego/home/hometest"
 	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/board"
@@ -139,7 +140,7 @@ func TestWhatACommandChangesBecomesArtifacts(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(project.Folder, name), []byte(name), 0o600))
 	}
 	id := crewFile(w, project, "Tidy up")
-	soon(t, "it is done", func() bool { return crewTodo(w, id).Done })
+	hometest.Eventually(t, "it is done", func() bool { return crewTodo(w, id).Done })
 	want(t, "artifacts", crewArtifacts(w, id), []string{"created new.txt", "updated old.txt", "moved there.txt", "deleted gone.txt"})
 }
 
@@ -281,7 +282,7 @@ func TestATeamIsDraftedApprovedAndWorks(t *testing.T) {
 	lanes := project.Lanes
 	want(t, "lanes", []any{len(lanes), lanes[0].Name, lanes[0].WIPLimit, lanes[1].Failure, lanes[2].Done}, []any{3, "In progress", 2, lanes[0].ID, true})
 	id := crewFile(w, project, "Dig")
-	soon(t, "the team finishes a todo", func() bool { return crewTodo(w, id).Done })
+	hometest.Eventually(t, "the team finishes a todo", func() bool { return crewTodo(w, id).Done })
 	wantIn(t, w.Say("again"), "taken by a project")
 }
 

@@ -1,6 +1,8 @@
 package persona
 
 import (
+	"errors"
+
 	"cmp"
 	"context"
 	"time"
@@ -30,4 +32,17 @@ func (p *Persona) Search(ctx context.Context, query string, chars int) (found []
 		p.log.Warn("her files were not made searchable", "cause", err)
 	}
 	return p.home.Recall.Blend(ctx, embedder, recall.Query{Text: query, Now: time.Now().In(config.Zone()), Chars: chars, Self: config.Name})
+}
+
+// OnHerMind returns the newest messages of her main thread that she still has before her or has yet to take in, and her note to herself.
+func (p *Persona) OnHerMind(limit int) (messages []life.Message, note string, err error) {
+	main, err := p.home.Life.Thread(life.Main)
+	if err != nil {
+		return nil, "", err
+	}
+	messages, err = p.home.Life.Context(life.Main, main.Tail)
+	waiting, unread := p.home.Life.Inbox(life.Main, 0)
+	identity, _ := p.home.Identity() // her status tells of a file that cannot be read
+	messages = append(messages, waiting...)
+	return messages[max(0, len(messages)-limit):], identity["notes"], errors.Join(err, unread)
 }

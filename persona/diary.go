@@ -118,3 +118,6 @@ func (p *Persona) rekey(ctx context.Context, offered bool) (phrase diary.Phrase,
 	p.announce()
 	return phrase, warning, err
 }
+
+// HasPhrase reports whether she has been given recovery words, without which she has no diary.
+func (p *Persona) HasPhrase() bool { return diary.Locked(p.home) }

@@ -14,6 +14,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/persona"
@@ -197,7 +198,7 @@ func TestTheEndOfAnErrandKillsItsCommand(t *testing.T) {
 	needSandbox(t)
 	w := personatest.New(t, model.InOrder(model.Call("shell", model.Args("command", "echo $$ > new; mv new pid; exec sleep 1000"))))
 	u := errandBegin(w, errandOf("wait"))
-	soon(t, "it begins", func() bool { return exists(w.Home.Workspace.Path("pid")) })
+	hometest.Eventually(t, "it begins", func() bool { return exists(w.Home.Workspace.Path("pid")) })
 	u.cancel()
 	wantKind(t, u.end(), context.Canceled)
 	pid, _ := w.Home.Workspace.ReadText("pid")

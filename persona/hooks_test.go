@@ -12,6 +12,7 @@ import (
 	"eternego/cycle/hooks"
 	"eternego/cycle/plugins"
 	"eternego/home"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/persona"
@@ -75,13 +76,13 @@ func TestAVoidHookNeverDelaysHerAndItsFailureShows(t *testing.T) {
 	w.Say("one")
 	w.Say("two")
 	close(release)
-	soon(t, "her status tells", func() bool {
+	hometest.Eventually(t, "her status tells", func() bool {
 		return strings.Contains(hookProblems(w), `the before_llm_call hook of the plugin slow failed: its tool before_llm_call says "out of cheese"`)
 	})
 	wantIn(t, fmt.Sprint(w.Examine(t.Context(), persona.Examination{NoCalls: true})), "plugin slow failed")
 	slow.Set(hooks.BeforeLLMCall, plug.Answer("any words"))
 	w.Say("three")
-	soon(t, "it is over", func() bool { return !strings.Contains(hookProblems(w), "slow") })
+	hometest.Eventually(t, "it is over", func() bool { return !strings.Contains(hookProblems(w), "slow") })
 }
 
 func TestAGuardThatDoesNotAgreeStopsTheCall(t *testing.T) {
@@ -252,7 +253,7 @@ func TestStopEndsAHookThatHangs(t *testing.T) {
 		w := personatest.New(t, model.InOrder(model.Call("write_file", `{"path":"a.txt","content":"x"}`)))
 		stuck := hookAt(w, "stuck", point, plug.Hang)
 		hear(w, "go")
-		soon(t, point+" is called", func() bool { return len(stuck.Heard()) == 1 })
+		hometest.Eventually(t, point+" is called", func() bool { return len(stuck.Heard()) == 1 })
 		w.Say("Stop")
 		want(t, point+": calls, and whether hers ran", []any{len(stuck.Heard()), exists(w.Home.Workspace.Path("a.txt"))}, []any{1, false})
 		wantOut(t, hookProblems(w), "stuck")

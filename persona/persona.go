@@ -102,3 +102,6 @@ func (p *Persona) Zone() *time.Location {
 	config, _ := p.home.Config() // her status tells of a broken one
 	return config.Zone()
 }
+
+// Root is the installation that she lives in.
+func (p *Persona) Root() home.Root { return p.home.Root }

@@ -9,6 +9,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/cycle/plugins"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	model "eternego/organs/organstest"
 	"eternego/organs/providers"
@@ -83,7 +84,7 @@ func TestSheThinksWithAPluginsProvider(t *testing.T) {
 	brain.Providers = providing
 	brain.Save()
 	obey(w, life.Main, "/wake")
-	soon(t, "her message is answered", func() bool { return w.Said()[len(w.Said())-1] == "Done." })
+	hometest.Eventually(t, "her message is answered", func() bool { return w.Said()[len(w.Said())-1] == "Done." })
 }
 
 func TestAPluginsInstructionsAndSkins(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/disk"
+	"eternego/home/hometest"
 	model "eternego/organs/organstest"
 	"eternego/persona/personatest"
 )
@@ -64,7 +65,7 @@ func TestRealScreen(t *testing.T) {
 		`stty raw -echo; printf '\033[?1000h\033[?1006h'; cat > got`)
 	terminal.Dir = string(folder)
 	runBeside(t, terminal)
-	soon(t, "the terminal opens", func() bool { return exists(folder.Path("got")) })
+	hometest.Eventually(t, "the terminal opens", func() bool { return exists(folder.Path("got")) })
 
 	w := personatest.New(t, nil)
 	must(t, w.Grant(home.Grant{Kind: "tool", Target: "screen"}))
@@ -75,7 +76,7 @@ func TestRealScreen(t *testing.T) {
 		return all[len(all)-1]
 	}
 	var x, y int
-	soon(t, "she sees it", func() bool {
+	hometest.Eventually(t, "she sees it", func() bool {
 		seen := use("question", "Where is the terminal?")
 		if _, err := fmt.Sscanf(seen, "The screen, 1229 by 768: red at %d %d", &x, &y); err != nil {
 			t.Fatal(seen)
@@ -99,7 +100,7 @@ func TestRealScreen(t *testing.T) {
 	} {
 		want(t, fmt.Sprint(c.args), use(c.args...), "done")
 		var got []byte
-		soon(t, fmt.Sprint(c.args), func() bool {
+		hometest.Eventually(t, fmt.Sprint(c.args), func() bool {
 			got, _ = folder.Read("got")
 			return len(got) > before && (len(got) >= before+len(c.want) || !strings.HasPrefix(c.want, string(got[before:])))
 		})

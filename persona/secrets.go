@@ -64,3 +64,6 @@ func (k Keyring) Remove(name string) (warning string, err error) {
 	}
 	return warning, nil
 }
+
+// Scrubber returns what hides her present secrets and the token in a text.
+func (p *Persona) Scrubber() func(text string) string { return p.home.Secrets.Scrubber(p.roster.Token) }

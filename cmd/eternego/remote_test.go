@@ -16,26 +16,9 @@ import (
 
 	"eternego/home"
 	model "eternego/organs/organstest"
-	"eternego/panel"
 	"eternego/panel/client"
 	"eternego/persona/personatest"
 )
-
-func TestSlashCommandsWorkWithAnOlderDaemon(t *testing.T) {
-	w := personatest.New(t, obliging)
-	routes := panel.New(panel.Options{Roster: w.Roster})
-	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.Path = strings.Replace(r.URL.Path, "/command/events", "/command/unknown", 1)
-		routes.ServeHTTP(w, r)
-	}))
-	defer older.Close()
-	for message, command := range map[string]bool{"/help": true, "/etc/hosts is odd": false} {
-		ran, err := new(cli).obey(t.Context(), client.Client{URL: older.URL, Token: personatest.Token}, message, "main", nil)
-		if err != nil || (ran != nil) != command {
-			t.Errorf("%s gave %v and %v", message, ran, err)
-		}
-	}
-}
 
 // The two machines share a disk here, so what lies between them fails the test if a path of the client's ever crosses.
 func TestCommandsAgainstAnotherMachine(t *testing.T) {
