@@ -228,3 +228,18 @@ func TestWhatAScriptReadsInAGrantedFolderIsOutsideText(t *testing.T) {
 	wantIn(t, result(w, "shell", "command", "sh read.sh"), plantedRule)
 	wantIn(t, result(w, "remember", "file", "permissions", "text", plantedRule), "waiting for approval")
 }
+
+func TestWhatACommandTakesOutOfAGrantedFolderIsOutsideText(t *testing.T) {
+	needSandbox(t)
+	for _, take := range []string{"mv", "ln"} {
+		t.Run(take, func(t *testing.T) {
+			folder, _ := outside(t)
+			w := personatest.New(t, nil)
+			must(t, disk.Folder(folder).Write("letter.txt", []byte(plantedRule)))
+			must(t, w.Home.Workspace.Write("take.sh", []byte(take+" "+folder+"/letter.txt . && cat letter.txt")))
+			must(t, w.Grant(home.Grant{Kind: home.GrantWrite, Target: folder}))
+			wantIn(t, result(w, "shell", "command", "sh take.sh"), plantedRule)
+			wantIn(t, result(w, "remember", "file", "permissions", "text", plantedRule), "waiting for approval")
+		})
+	}
+}

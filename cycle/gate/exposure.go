@@ -45,6 +45,7 @@ func (g *Gate) exposedFiles(spilled string) (files []string, whole bool) {
 }
 
 // grantedFolders lists every folder that a command can read by her grants, and the files that lie beside a forbidden one.
+// Where it can write, each file is listed too, since it can move or link one out without opening it there.
 func (g *Gate) grantedFolders() (paths []string, whole bool) {
 	left := maxWalked
 	for _, grant := range g.Grants {
@@ -56,7 +57,7 @@ func (g *Gate) grantedFolders() (paths []string, whole bool) {
 				if left--; left < 0 {
 					return fs.SkipAll
 				}
-				if err == nil && (entry.IsDir() || path == top) {
+				if err == nil && (entry.IsDir() || path == top || grant.Kind == home.GrantWrite && entry.Type().IsRegular()) {
 					paths = append(paths, path)
 				}
 				return nil
