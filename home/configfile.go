@@ -33,7 +33,7 @@ func (h *Home) loadConfig() (Config, error) {
 	text, err := h.Files.ReadExact(configFile)
 	var config Config
 	if err == nil {
-		config, err = parseConfig(path, text)
+		config, err = parseConfig(disk.ParseJSON, path, text)
 	}
 	if err == nil {
 		text, err = h.hideKeys(&config, text)
@@ -43,7 +43,7 @@ func (h *Home) loadConfig() (Config, error) {
 		if config.Format > configFormat {
 			return Config{}, err
 		}
-		last, _ := parseConfig(path, good)
+		last, _ := parseConfig(disk.ParseKeptJSON, path, good)
 		return last, err
 	}
 	if text != good {
@@ -52,12 +52,26 @@ func (h *Home) loadConfig() (Config, error) {
 	return config, nil
 }
 
-func parseConfig(path, text string) (Config, error) {
+// MendConfig writes anew a config.json from her diary that only an earlier release could read: one with a key twice, or in another encoding.
+func (h *Home) MendConfig() error {
+	_, refused := h.Config()
+	if refused == nil {
+		return nil
+	}
+	text, _ := h.Files.ReadText(configFile) // refused says why not
+	config, err := parseConfig(disk.ParseKeptJSON, configFile, text)
+	if err != nil {
+		return refused
+	}
+	return h.SaveConfig(config)
+}
+
+func parseConfig(parse func(file, text string, v any) error, path, text string) (Config, error) {
 	if strings.TrimSpace(text) == "" {
 		return Config{}, fmt.Errorf("%s is missing or empty; put it back, or restore her from her diary", path)
 	}
 	config := DefaultConfig()
-	err := disk.ParseJSON(path, text, &config)
+	err := parse(path, text, &config)
 	if config.Format > configFormat {
 		return Config{Format: config.Format}, fmt.Errorf("%s was written by a newer eternego; upgrade eternego to open it", path)
 	}

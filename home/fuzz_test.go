@@ -26,7 +26,7 @@ func FuzzAMistakeIsOnALineOfItsFile(f *testing.F) {
 			t.Fatalf("it was read as %q", text)
 		}
 		_, ofSettings := Root{}.parseSettings(text)
-		_, ofConfig := parseConfig("config.json", text)
+		_, ofConfig := parseConfig(disk.ParseJSON, "config.json", text)
 		for _, err := range []error{ofSettings, ofConfig, disk.ParseJSON("grants.json", text, new([]Grant))} {
 			if mistake, ok := errors.AsType[*disk.Mistake](err); ok && (mistake.Line < 1 || mistake.Line > 1+strings.Count(text, "\n")) {
 				t.Errorf("%q gives: %v", text, err)
@@ -36,7 +36,7 @@ func FuzzAMistakeIsOnALineOfItsFile(f *testing.F) {
 }
 
 func FuzzASettingThatIsTakenIsReadBack(f *testing.F) {
-	start, err := parseConfig("config.json", sample)
+	start, err := parseConfig(disk.ParseJSON, "config.json", sample)
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -46,14 +46,14 @@ func FuzzASettingThatIsTakenIsReadBack(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, key, value string) {
-		config, _ := parseConfig("config.json", sample)
+		config, _ := parseConfig(disk.ParseJSON, "config.json", sample)
 		if config.Set(key, value) != nil || config.Check() != nil {
 			return
 		}
 		now := time.Date(2027, 3, 28, 0, 30, 0, 0, time.UTC)
 		text, err := json.Marshal(config)
 		if err == nil {
-			_, err = parseConfig("config.json", string(text))
+			_, err = parseConfig(disk.ParseJSON, "config.json", string(text))
 		}
 		if err != nil || !config.NightAfter(now).After(now) || config.CheckIn.Allowed(now).Before(now) {
 			t.Errorf("%s = %q gives %s: %v", key, value, text, err)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"eternego/home/disk"
 	"eternego/home/hometest"
 	"eternego/home/life"
 )
@@ -161,8 +162,16 @@ func TestChangesApplyOnceAfterACrash(t *testing.T) {
 func FuzzConfig(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, text string) {
-		if config, err := parseConfig("config.json", text); err == nil && config.Check() != nil {
+		if config, err := parseConfig(disk.ParseJSON, "config.json", text); err == nil && config.Check() != nil {
 			t.Errorf("%q was accepted", text)
 		}
 	})
+}
+
+func TestSettingsThatAnEarlierReleaseTookStayHerLastGoodOnes(t *testing.T) {
+	h, twice := newHome(t), strings.Replace(sample, "{", `{"sleep_at": "01:00",`, 1)
+	ok(t, h.Cache.Write(configFile, []byte(twice)))
+	if config, err := readConfig(h, twice); err == nil || config.Name != "Zoë" || config.SleepAt != "04:30" {
+		t.Errorf("it gave %+v, %v", config, err)
+	}
 }

@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,13 +150,10 @@ func (r *Roster) resettle(ctx context.Context, h *home.Home, models map[string]*
 		}
 		return err
 	})
-	if err != nil {
+	if err := cmp.Or(err, h.MendConfig()); err != nil {
 		return nil, err
 	}
-	config, err := h.Config()
-	if err != nil {
-		return nil, err
-	}
+	config, _ := h.Config() // it has just been read
 	chosen, err := r.choose(ctx, h, config, Change{Organs: models, NoCheck: true})
 	if err == nil {
 		chosen.fill(&config)

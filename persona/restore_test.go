@@ -84,3 +84,20 @@ func TestANewPersonaSaysSoUntilHerWordsAreKnownToBeSaved(t *testing.T) {
 	must(t, err)
 	want(t, "problems once the words were given", born.Status().Problems, []string{})
 }
+
+func TestSettingsThatOnlyAnEarlierReleaseTookComeBackFromHerDiary(t *testing.T) {
+	for how, opening := range map[string]string{"a key twice": `{"name": "Eve",`, "another encoding": "{ // caf\xe9\n"} {
+		t.Run(how, func(t *testing.T) {
+			w := personatest.New(t, nil)
+			taken := []byte(strings.Replace(w.File("config.json"), "{", opening, 1))
+			w.Reopen(func() {
+				must(t, errors.Join(w.Home.Files.Write("config.json", taken), w.Home.Cache.Write("config.json", taken)))
+			})
+			_, err := w.WriteDiary(t.Context())
+			must(t, err)
+			restored, err := w.Roster.Restore(t.Context(), persona.Return{Path: w.Brief().Diary, Phrase: w.Phrase, Replace: true})
+			must(t, err)
+			want(t, "her name and problems", []any{restored.Name(), restored.Status().Problems}, []any{"Ada", []string{}})
+		})
+	}
+}

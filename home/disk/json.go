@@ -49,7 +49,12 @@ var (
 // ParseJSON fills v from text as people type it: comments, trailing commas and
 // keys in any letter case are fine. Anything else is a *Mistake in file, also a key
 // that is unknown or has two values, because an ignored setting must not pass for a set one.
-func ParseJSON(file, text string, v any) error {
+func ParseJSON(file, text string, v any) error { return parseJSON(file, text, v, false) }
+
+// ParseKeptJSON is ParseJSON for a copy that nobody can correct. Of two values it takes the last, as the release that kept it did.
+func ParseKeptJSON(file, text string, v any) error { return parseJSON(file, text, v, true) }
+
+func parseJSON(file, text string, v any, kept bool) error {
 	if len(text) > maxJSON || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting {
 		return &Mistake{File: file, Line: 1, Cause: "the file is far too large for settings (the limit is 1 MiB and 10,000 entries)"}
 	}
@@ -72,7 +77,7 @@ func ParseJSON(file, text string, v any) error {
 		return mistake
 	}
 	parsed.Standardize()
-	if first, second := contradiction(&parsed); first != nil {
+	if first, second := contradiction(&parsed); first != nil && !kept {
 		cause := fmt.Sprintf("%.60q has another value on line %d", first.Value, lineAt(text, first.StartOffset))
 		return &Mistake{File: file, Line: lineAt(text, second.StartOffset), Cause: cause, Cure: "keep one of the two"}
 	}
