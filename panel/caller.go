@@ -2,11 +2,13 @@ package panel
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -19,14 +21,26 @@ func userOf(ctx context.Context, from string) string {
 		return ""
 	}
 	const local, remote, user = 1, 2, 7
+	near, far := listed(theirs), listed(ours.AddrPort())
 	for _, file := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
 		table, _ := os.ReadFile(file) // then it is not known
 		for line := range strings.Lines(string(table)) {
-			if socket := strings.Fields(line); len(socket) > user &&
-				strings.HasSuffix(socket[local], fmt.Sprintf(":%04X", theirs.Port())) && strings.HasSuffix(socket[remote], fmt.Sprintf(":%04X", ours.Port)) {
+			if socket := strings.Fields(line); len(socket) > user && slices.Contains(near, socket[local]) && slices.Contains(far, socket[remote]) {
 				return socket[user]
 			}
 		}
 	}
 	return ""
+}
+
+// listed returns how the two tables of sockets write an address.
+func listed(at netip.AddrPort) (forms []string) {
+	for _, ip := range []netip.Addr{at.Addr().Unmap(), netip.AddrFrom16(at.Addr().As16())} {
+		var words string
+		for word := range slices.Chunk(ip.AsSlice(), 4) {
+			words += fmt.Sprintf("%08X", binary.NativeEndian.Uint32(word))
+		}
+		forms = append(forms, fmt.Sprintf("%s:%04X", words, at.Port()))
+	}
+	return forms
 }

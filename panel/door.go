@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -33,9 +34,10 @@ type link struct {
 	user    string // whose browser alone may use it, if not anyone's
 }
 
-// isFor lets root pass too, since what relays a connection into a virtual machine runs as root.
+// isFor lets pass, too, what relays a connection into a virtual machine: it comes by loopback, as root or as no user of this system.
 func (l link) isFor(r *http.Request) bool {
-	return l.user == "" || slices.Contains([]string{l.user, "0", ""}, userOf(r.Context(), r.RemoteAddr))
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // a zero one is not loopback
+	return l.user == "" || from.Addr().IsLoopback() && slices.Contains([]string{l.user, "0", ""}, userOf(r.Context(), r.RemoteAddr))
 }
 
 func newDoor(skin func() home.Skin, token string) *door {
