@@ -154,14 +154,15 @@ func Confirm(ctx context.Context, h *home.Home, phrase Phrase) (warning string, 
 		return "", saved.store(h)
 	}
 	interim := readLedger(h)
-	if warning, err = saved.takeUp(ctx, h); err != nil || interim.Recipient != offered.String() || interim.Last.Entry != interim.Full.Entry {
+	// With a warning, the copy may have no other entry that these words open.
+	if warning, err = saved.takeUp(ctx, h); err != nil || warning != "" || interim.Recipient != offered.String() || interim.Last.Entry != interim.Full.Entry {
 		return warning, err
 	}
 	w, err := writerFor(h, saved)
 	if err != nil {
-		return warning, err
+		return "", err
 	}
-	return warning, w.remove(interim.Full.fileName()) // words that are replaced may have leaked
+	return "", w.remove(interim.Full.fileName()) // words that are replaced may have leaked
 }
 
 // KeepLock gives to the lock that from has, if that is of other words than its own, and reports whether it was.

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 
 	"eternego/organs/providers"
 	"eternego/panel/api"
+	"eternego/panel/client"
 )
 
 // modelFlags are the flags that choose a model.
@@ -57,15 +60,9 @@ func (c *cli) create() *cobra.Command {
 		}
 		warn(created.Warning)
 		her := created.Persona
-		err = c.print(map[string]string{"id": her.ID, "name": her.Name, "recovery_phrase": created.RecoveryPhrase}, func() {
-			tell("%s is born.", her.Name)
-			showPhrase(created.RecoveryPhrase)
-			tell("Talk with her in the panel (`eternego launch`), or here (`eternego chat`).")
-		})
-		if err != nil {
-			return err
-		}
-		return c.confirmPhrase(ctx, "/api/persona/"+her.ID, created.RecoveryPhrase)
+		result := map[string]string{"id": her.ID, "name": her.Name, "recovery_phrase": created.RecoveryPhrase}
+		return c.handOver(ctx, client.Hers(her.ID, ""), created.RecoveryPhrase, result,
+			her.Name+" is born.\n", "Talk with her in the panel (`eternego launch`), or here (`eternego chat`).")
 	})
 	mind.add(cmd)
 	c.templateFlag(cmd, &creation.Template)
@@ -76,16 +73,20 @@ func (c *cli) create() *cobra.Command {
 	return cmd
 }
 
-func showPhrase(phrase string) {
-	tell("These 24 words open her diary on any machine, and nothing else can. They are shown only now, so write them down:\n")
-	say("%s", phrase)
-	tell("")
-}
-
-// confirmPhrase says that her words have been shown. her is her path in the API.
-func (c *cli) confirmPhrase(ctx context.Context, her, phrase string) error {
+// handOver prints her words, or with --json the result that holds them, and only then tells the daemon that they
+// are saved. her is her path in the API. A person is told before and after with them.
+func (c *cli) handOver(ctx context.Context, her, phrase string, result any, before, after string) error {
+	var unprinted error
+	err := c.print(result, func() {
+		tell("%sThese 24 words open her diary on any machine, and nothing else can. They are shown only now, so write them down:\n", before)
+		_, unprinted = fmt.Println(phrase)
+		tell("%s", strings.TrimSuffix("\n"+after, "\n"))
+	})
+	if err := cmp.Or(err, unprinted); err != nil {
+		return fmt.Errorf("her words could not be printed (%w); get others with `eternego diary new-phrase`", err)
+	}
 	var confirmed api.Confirmed
-	err := c.post(ctx, her+"/diary/confirm", api.Phrase{RecoveryPhrase: phrase}, &confirmed)
+	err = c.post(ctx, her+"/diary/confirm", api.Phrase{RecoveryPhrase: phrase}, &confirmed)
 	warn(confirmed.Warning)
 	return err
 }

@@ -129,14 +129,8 @@ func (c *cli) diary() *cobra.Command {
 			if err := c.post(ctx, c.hers("/diary/new-phrase?offer=true"), nil, &fresh); err != nil {
 				return err
 			}
-			err := c.print(fresh, func() {
-				showPhrase(fresh.RecoveryPhrase)
-				tell("Entries written before now still open with her old words, and only with those.")
-			})
-			if warn(fresh.Warning); err != nil {
-				return err
-			}
-			return c.confirmPhrase(ctx, c.hers(""), fresh.RecoveryPhrase)
+			warn(fresh.Warning)
+			return c.handOver(ctx, c.hers(""), fresh.RecoveryPhrase, fresh, "", "Entries written before now still open with her old words, and only with those.")
 		}))
 }
 

@@ -97,13 +97,7 @@ func (c *cli) importCommand() *cobra.Command {
 			warn(note)
 		}
 		result := map[string]any{"id": born.Persona.ID, "name": born.Persona.Name, "recovery_phrase": born.RecoveryPhrase, "notes": born.Notes, "reach": born.Reach}
-		err = c.print(result, func() {
-			tell("%s is born.", born.Persona.Name)
-			showPhrase(born.RecoveryPhrase)
-		})
-		if err == nil {
-			err = c.confirmPhrase(ctx, "/api/persona/"+born.Persona.ID, born.RecoveryPhrase)
-		}
+		err = c.handOver(ctx, client.Hers(born.Persona.ID, ""), born.RecoveryPhrase, result, born.Persona.Name+" is born.\n", "")
 		return cmp.Or(err, c.offerReach(ctx, born.Persona, born.Reach))
 	})
 	cmd.Example = `  eternego import ~/.ethos/personalities/researcher --key-stdin < key.txt
