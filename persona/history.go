@@ -20,41 +20,63 @@ type Day struct {
 }
 
 // History returns the newest limit days before a date such as 2027-01-31, newest first; "" is the present.
+// A past day with talk in main counts without a digest too, as all those of the Python Eternego are.
 func (p *Persona) History(before string, limit int) (days []Day, err error) {
 	if _, err := time.Parse(time.DateOnly, before); err != nil && before != "" {
 		return nil, refuse(ErrInvalid, "%.40q is not a date; write it like 2027-01-31", before)
 	}
-	entries, err := p.home.Files.List("history")
-	if err != nil {
-		return nil, err
-	}
+	digested, err := p.digested()
 	zone := p.Zone()
-	for _, entry := range slices.Backward(entries) {
-		name, markdown := strings.CutSuffix(entry.Name(), ".md")
-		date, other := time.Parse(time.DateOnly, name)
-		if !markdown || other != nil || !entry.Type().IsRegular() || before != "" && name >= before {
-			continue
-		}
-		text, err := p.home.Files.ReadText("history/" + entry.Name())
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be read (%w); make it a plain file that you own", p.home.Files.Path("history", entry.Name()), err)
-		}
-		day := Day{Date: time.Date(date.Year(), date.Month(), date.Day(), 12, 0, 0, 0, zone), Digest: strings.TrimSpace(strings.TrimPrefix(text, "# "+name))}
-		if day.Digest == "" { // all of it was forgotten
-			continue
-		}
-		if day.Last, err = p.lastOn(name, zone); err != nil {
-			return nil, err
-		}
-		if days = append(days, day); len(days) == limit {
+	today := time.Now().In(zone).Format(time.DateOnly)
+	for before = cmp.Or(before, "9999-12-31"); err == nil && len(days) < limit; {
+		var day Day
+		var talked, written string
+		if talked, day.Last, err = p.lastBefore(before, zone); err != nil {
 			break
 		}
+		if at, _ := slices.BinarySearch(digested, before); at > 0 {
+			written = digested[at-1]
+		}
+		if before = max(talked, written); before == "" {
+			break
+		}
+		if before != talked {
+			day.Last = 0
+		}
+		if before == written {
+			day.Digest, err = p.digest(before)
+		}
+		day.Date, _ = time.ParseInLocation(time.DateTime, before+" 12:00:00", zone) // it is known to be a date
+		if day.Digest != "" || day.Last != 0 && before < today {
+			days = append(days, day)
+		}
 	}
-	return days, nil
+	return days, err
 }
 
-// lastOn finds a day's last message in main by halving, since there ids rise with time. An index would slow every message.
-func (p *Persona) lastOn(day string, zone *time.Location) (last int64, err error) {
+// digested returns the dates that have a file in history/, in order.
+func (p *Persona) digested() (dates []string, err error) {
+	entries, err := p.home.Files.List("history")
+	for _, entry := range entries {
+		name, markdown := strings.CutSuffix(entry.Name(), ".md")
+		if _, other := time.Parse(time.DateOnly, name); markdown && other == nil && entry.Type().IsRegular() {
+			dates = append(dates, name)
+		}
+	}
+	return dates, err
+}
+
+// digest is empty if all of it was forgotten.
+func (p *Persona) digest(date string) (string, error) {
+	text, err := p.home.Files.ReadText("history/" + date + ".md")
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read (%w); make it a plain file that you own", p.home.Files.Path("history", date+".md"), err)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(text, "# "+date)), nil
+}
+
+// lastBefore finds the last message in main before a date, and its day. It halves, since there ids rise with time, and an index would slow every message.
+func (p *Persona) lastBefore(date string, zone *time.Location) (day string, last int64, err error) {
 	newest, err := p.home.Life.Newest()
 	sort.Search(int(newest), func(i int) bool {
 		found, failed := p.home.Life.Conversation(life.Main, 0, int64(i)+2, 1)
@@ -62,12 +84,12 @@ func (p *Persona) lastOn(day string, zone *time.Location) (last int64, err error
 			return false
 		}
 		on := found[0].Time.In(zone).Format(time.DateOnly)
-		if on == day {
-			last = max(last, found[0].ID)
+		if on < date {
+			day, last = on, found[0].ID
 		}
-		return on > day
+		return on >= date
 	})
-	return last, err
+	return day, last, err
 }
 
 // Earlier is what an identity file said until some time.

@@ -173,3 +173,25 @@ func TestARealPythonPersonaArrivesTheSameByBothWays(t *testing.T) {
 		want(t, "files of her home with "+name, pythontest.Read(t, string(inPlace.Home.Files)).Holding(strings.TrimSpace(secret)), []string{})
 	}
 }
+
+func TestAPythonPersonasDaysAreInHerHistory(t *testing.T) {
+	w := personatest.Empty(t, nil, leftByPython(t, pythontest.ID, pythontest.Home()), func(options *persona.Options) { options.Brief = true })
+	becomeMira(w)
+	w.Set("timezone", "Europe/Rome")
+	must(t, w.Home.Files.Write("history/2026-04-02.md", []byte("A quiet day.")))
+	var got []string
+	for before := ""; ; { // a page for each
+		days, err := w.History(before, 1)
+		if must(t, err); len(days) == 0 {
+			break
+		}
+		before = days[0].Date.Format(time.DateOnly)
+		said, err := w.Home.Life.Conversation("main", days[0].Last-1, days[0].Last+1, 1)
+		must(t, err)
+		got = append(got, before+" "+days[0].Digest)
+		for _, m := range said {
+			got = append(got, m.Text[:7])
+		}
+	}
+	want(t, "her days, and the last words of each", got, []string{"2026-04-03 ", "Thanks.", "2026-04-02 A quiet day.", "2026-04-01 ", "Ordered"})
+}

@@ -10,7 +10,7 @@ import (
 // HistoryDay is one day of her history.
 type HistoryDay struct {
 	Day    string `json:"day" doc:"Such as 2027-01-31."`
-	Digest string `json:"digest"`
+	Digest string `json:"digest" doc:"Empty for a day of talk that has none."`
 	Before int64  `json:"before,omitempty" doc:"With it, /conversation ends at that day's last message. Absent if nothing was said in main."`
 }
 
