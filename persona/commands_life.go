@@ -88,7 +88,7 @@ func statusCommand(_ context.Context, p *Persona, thread, _ string) (Outcome, er
 		"Name\t" + status.Config.Name,
 		"Status\t" + strings.TrimSuffix(string(status.Status)+": "+status.Cause, ": "),
 		fmt.Sprintf("Mind\t%s (%s at %s)", mind.Model, mind.Provider, mind.URL),
-		"Thread\t" + thread, "Next night\t" + p.clock(status.NextNight), "Last diary\t" + p.clock(status.LastDiary),
+		"Thread\t" + thread, "Next night\t" + Moment(status.NextNight), "Last diary\t" + Moment(status.LastDiary),
 	}
 	if here, _ := p.home.Life.Thread(thread); here.Model != "" { // a record that cannot be read is among the problems
 		rows = slices.Insert(rows, 3, "Answers here\t"+here.Model+", until you say /model default")

@@ -31,6 +31,14 @@ type Status struct {
 	Unread    Unread
 }
 
+// Moment words a time of a Status, which is in her zone, and says how far that is from UTC.
+func Moment(t time.Time) string {
+	if t.IsZero() {
+		return "none"
+	}
+	return t.Format("2006-01-02 15:04 UTC-07:00")
+}
+
 // Brief returns what is known of her without reading her files: all but LastDiary and some Problems.
 func (p *Persona) Brief() Status {
 	config, broken := p.home.Config()
@@ -60,7 +68,7 @@ func (p *Persona) Brief() Status {
 		}
 	}
 	if running && config.Name != "" {
-		status.NextNight = config.NightAfter(time.Now())
+		status.NextNight = config.NightAfter(time.Now()).In(config.Zone())
 	}
 	status.Unread = p.Unread()
 	status.Config.ID, status.Running = p.ID(), running && status.Status == home.Active
@@ -120,7 +128,7 @@ func (p *Persona) Status() Status {
 	}
 	note(diary.PhraseTrouble(p.home))
 	if _, entries, _ := p.Diary(); len(entries) > 0 { // a folder that cannot be read has none
-		status.LastDiary = entries[len(entries)-1].Time
+		status.LastDiary = entries[len(entries)-1].Time.In(status.Config.Zone())
 	}
 	return status
 }

@@ -13,6 +13,7 @@ import (
 	"eternego/home"
 	"eternego/panel/api"
 	"eternego/panel/client"
+	"eternego/persona"
 )
 
 func (c *cli) lifecycle() []*cobra.Command {
@@ -89,7 +90,7 @@ func (c *cli) status(ctx context.Context) error {
 			rows = append(rows, []string{label, fmt.Sprintf("%s (%s at %s%s)", slot.Name, slot.Provider, slot.URL, key)})
 		}
 		table(append(rows, [][]string{
-			{"Next night", clock(her.NextNight)}, {"Last diary", clock(her.LastDiary)},
+			{"Next night", persona.Moment(her.NextNight)}, {"Last diary", persona.Moment(her.LastDiary)},
 			{"Home", her.Home}, {"Workspace", her.Workspace}, {"Diary", her.Diary},
 		}...))
 	})
@@ -106,7 +107,7 @@ func (c *cli) delete() *cobra.Command {
 			return err
 		}
 		if !sure && isTerminal(os.Stdin) {
-			typed, err := ask(fmt.Sprintf("Her workspace, and all since her last diary (%s), will be gone. Type her name to delete %s: ", clock(her.LastDiary), her.Name))
+			typed, err := ask(fmt.Sprintf("Her workspace, and all since her last diary (%s), will be gone. Type her name to delete %s: ", persona.Moment(her.LastDiary), her.Name))
 			if err != nil || !strings.EqualFold(typed, her.Name) {
 				return errors.New("that is not her name, so nothing was deleted")
 			}
