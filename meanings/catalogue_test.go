@@ -169,3 +169,13 @@ func TestEveryBuiltInNamesItsTools(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstructionIsNotNamedAsADevice(t *testing.T) {
+	r := newRig(t)
+	if err := r.View(home.Skills{}, nil, false).Learn("Aux", "The cable.", "Plug it in."); err != nil {
+		t.Fatal(err)
+	}
+	if !disk.Exists(r.own.path("aux_.md")) || !r.View(home.Skills{}, nil, false).Covers("Aux") {
+		t.Error("it is not kept as aux_.md and found by its intention")
+	}
+}

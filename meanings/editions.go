@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/home/refusal"
 )
@@ -189,7 +190,7 @@ func (c *Catalogue) write(ch change) (string, error) {
 func (c *Catalogue) freePlace(name string) string {
 	letters := []rune(name)
 	stem := string(letters[:min(len(letters), 48)])
-	place := stem + ".md"
+	place := disk.Portable(stem + ".md")
 	for n := 2; ; n++ {
 		if _, err := os.Lstat(c.own.path(place)); err != nil {
 			return place

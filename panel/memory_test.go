@@ -43,6 +43,7 @@ func TestHerWorkspaceIsListedFilledFetchedAndEmptied(t *testing.T) {
 	}
 	s.post("/workspace", 200, `"name":"b (2).txt"`, "b.txt", "mine")
 	s.post("/workspace?path=zoo", 200, `"path":"zoo/up.gif"`, `..\up.gif`, pixel)
+	s.post("/workspace?path=zoo", 200, `"name":"nul_.12_30.txt"`, "nul.12:30.txt", "x")
 	s.post("/workspace?path=nowhere", 404, "has no", "c.txt", "x")
 	s.post("/workspace?path=b.txt", 400, "not a plain folder", "c.txt", "x")
 	s.post("/workspace", 400, "cannot be called", "first.txt", "x", "..", "x")
@@ -176,6 +177,8 @@ func TestHistoryIsPagedAndLeadsToEachDay(t *testing.T) {
 	if page := s.expect(memoryPage+"/history?before=2026-05-07", "", 200, "Digest 6."); strings.Contains(page, "Digest 7.") || strings.Contains(page, `rel="next"`) {
 		t.Error("the last page is not the rest")
 	}
+	must(t, s.Home.Files.Remove("history/2026-05-03.md"))
+	s.expect(memoryPage+"/history?day=2026-05-03", "", 200, "3 May 2026</span></a>")
 }
 
 func TestAnEditIsMergedAndItsPastIsPaged(t *testing.T) {

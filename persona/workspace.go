@@ -201,7 +201,7 @@ func (p *Persona) DeleteWorkspace(name string) error {
 // PutWorkspace stores a file in a folder of her workspace. It replaces nothing: a name that is
 // taken gets a number. Like a file that is sent to her, it is outside text when she reads it.
 func (p *Persona) PutWorkspace(folder, name string, content io.Reader) (entry WorkspaceEntry, err error) {
-	if name = name[strings.LastIndexAny(name, `/\`)+1:]; !filepath.IsLocal(name) || name == "." || len(name) > 240 || disk.IsPartial(name) || strings.ContainsRune(name, 0) {
+	if name = name[strings.LastIndexAny(name, `/\`)+1:]; name == "" || name == "." || name == ".." || len(name) > 240 || disk.IsPartial(name) || strings.ContainsRune(name, 0) {
 		return entry, refuse(ErrInvalid, "a file cannot be called %.120q; give it a plain name of at most 240 bytes", name)
 	}
 	err = p.inWorkspace(folder, func(root *os.Root, folder string) error {
@@ -215,7 +215,7 @@ func (p *Persona) PutWorkspace(folder, name string, content io.Reader) (entry Wo
 		if err := disk.Replace(root, partial, func(file *os.File) error { return takeIn(file, content) }); err != nil {
 			return err
 		}
-		if name, err = reserve(root, path.Join(folder, name)); err != nil {
+		if name, err = reserve(root, path.Join(folder, disk.Portable(name))); err != nil {
 			return err
 		}
 		began := time.Now()

@@ -113,7 +113,7 @@ func (u *Upload) receive(root disk.Folder, use func(form) error) (err error) {
 	f := form{folder: root.Sub(disk.PartialName())}
 	defer os.RemoveAll(string(f.folder)) //nolint:errcheck // or else the next owner of the root sweeps it
 	f.fields, err = u.parts(maxUpload, nil, func(part *multipart.Part) error {
-		name := filepath.Base(part.FileName())
+		name := disk.Portable(filepath.Base(part.FileName()))
 		if _, free := os.Lstat(f.folder.Path(name)); free == nil || !filepath.IsLocal(name) {
 			name = fmt.Sprint("file-", len(f.files))
 		}
