@@ -3,6 +3,7 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -169,5 +170,9 @@ func (a *adapter) download(ctx context.Context, f *file) (io.ReadCloser, error) 
 	if err != nil {
 		return nil, err
 	}
-	return service.Download(ctx, a.files, a.api.FileDownloadLink(found), http.Header{})
+	content, err := service.Download(ctx, a.files, a.api.FileDownloadLink(found), http.Header{})
+	if trouble, ok := errors.AsType[*channels.Trouble](err); ok {
+		trouble.Sentence = a.wire.hide(trouble.Sentence) // a broken answer can quote the URL
+	}
+	return content, err
 }

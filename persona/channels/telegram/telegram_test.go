@@ -2,6 +2,7 @@ package telegram_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -220,6 +221,29 @@ func TestNoErrorHoldsTheToken(t *testing.T) {
 			}
 		}
 		server.Close()
+	}
+}
+
+func TestNoErrorOfADownloadHoldsTheToken(t *testing.T) {
+	s := begin(t)
+	_, secret, _ := strings.Cut(s.service.Token(), ":")
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, "/file/") {
+			s.service.ServeHTTP(w, r)
+			return
+		}
+		connection, _, _ := http.NewResponseController(w).Hijack()
+		_, _ = io.WriteString(connection, r.URL.Path+"\r\n\r\n")
+		_ = connection.Close()
+	}))
+	defer proxy.Close()
+	s.service.Say(channelstest.Said{Account: "owner", File: &channelstest.File{Name: "plan.pdf", Data: []byte("words")}})
+	err := open(t, proxy.URL, s.service.Token(), 0).Receive(t.Context(), func(in channels.Incoming) error {
+		_, err := in.Files[0].Open(t.Context())
+		return cmp.Or(err, errors.New("the file came"))
+	}, func() {})
+	if wantTrouble(t, err, channels.ErrPassing, "/file/bot"); strings.Contains(err.Error(), secret) {
+		t.Errorf("error = %v", err)
 	}
 }
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"time"
 
+	"eternego/home/prose"
 	"eternego/persona/channels"
 	"eternego/persona/channels/link"
 )
@@ -89,9 +89,9 @@ func (w wire) refusal(response *http.Response) error {
 }
 
 // quote makes someone else's words safe to show.
-func (w wire) quote(words string) string {
-	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(strings.ReplaceAll(words, w.secret, "…")), " "))
-}
+func (w wire) quote(words string) string { return prose.Head(prose.Line(w.hide(words)), 200) }
+
+func (w wire) hide(words string) string { return strings.ReplaceAll(words, w.secret, "…") }
 
 // told returns err as an Adapter must. The library's own errors can quote a URL or a message, so none is passed on.
 func told(ctx context.Context, err error) error {
