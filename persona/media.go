@@ -76,6 +76,7 @@ func (p *Persona) DeleteMedia(name string) error {
 	if _, err := p.Describe(name); err != nil {
 		return err
 	}
+	defer p.gallery.drop(name)
 	return p.home.Media().Remove(name)
 }
 

@@ -48,6 +48,13 @@ func (o *mediaOrder) newestFirst(folder disk.Folder) (files []datedFile, err err
 	return files, err
 }
 
+// drop forgets a file that was deleted, since it gets the same name if it is sent again.
+func (o *mediaOrder) drop(name string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.asOf, o.files = time.Time{}, slices.DeleteFunc(slices.Clone(o.files), func(file datedFile) bool { return file.name == name })
+}
+
 func (o *mediaOrder) look(root *os.Root) ([]datedFile, error) {
 	dir, info, err := openKind(root, ".", IsFolder)
 	if err != nil {

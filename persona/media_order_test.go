@@ -51,4 +51,8 @@ func TestALargeGalleryFollowsItsChanges(t *testing.T) {
 	if want := []string{"sent", "draft", "2099"}; !slices.Equal(named, want) {
 		t.Errorf("an @ offers %v, not %v", named, want)
 	}
+
+	personatest.Must(t, w.DeleteMedia("7"))
+	put(string(media), "7", -time.Minute) // sent again, it has the name that it had
+	newest(files+1, "7", "sent")
 }
