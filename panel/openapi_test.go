@@ -147,7 +147,7 @@ func TestTheDocumentIsValid(t *testing.T) {
 	ids := map[string]bool{"": true}
 	var schemas []*jsonschema.Schema
 	for route, op := range d.routes {
-		if ids[op.OperationID] || op.Summary == "" {
+		if op.OperationID == "" || ids[op.OperationID] || op.Summary == "" {
 			t.Errorf("%s has the id %q and the summary %q", route, op.OperationID, op.Summary)
 		}
 		ids[op.OperationID] = true
