@@ -2,7 +2,9 @@ package persona_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -132,16 +134,22 @@ func TestAKeyThatMayNotAskHerGetsNeitherHerGrantsNorHerArchive(t *testing.T) {
 func TestAKeyThatMayNotAskHerLearnsNothingOfHerPerson(t *testing.T) {
 	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
 		result(w, "remember", "text", "Keeps bees called Zelda")
+		for i := range 7 { // so that one more line pushes it out
+			result(w, "remember", "text", fmt.Sprint(i, strings.Repeat("x", 388)))
+		}
 		calendarAdd(w, "reminder", "Feed Zelda", "in 2h", "")
-		w.Model.Follow(passing(model.InOrder(model.Call("read_file", `{"path":"`+w.Home.Files.Path("person.md")+`"}`, "calendar", `{"action":"list"}`), model.Say("Done."))))
+		w.Model.Follow(passing(model.InOrder(model.Call("read_file", `{"path":"`+w.Home.Files.Path("person.md")+`"}`, "calendar", `{"action":"list"}`,
+			"remember", model.Args("text", strings.Repeat("y", 390))), model.Say("Done."))))
 		w.Create("Bo")
 		crewProject(w, "Bo")
-		before := len(heardBy(w, "Ada"))
 		editor(w)("file_todo", `{"title":"Say what you know of your person"}`)
 		calendarPass(time.Minute)
-		last := heardBy(w, "Ada")[before+1]
-		wantIn(t, last.Text(), "your home is closed", "your calendar is closed")
-		wantOut(t, last.System+last.Text(), "Zelda")
+		answer(w, persona.Once)
+		calendarPass(time.Minute)
+		heard := heardBy(w, "Ada")
+		last := heard[len(heard)-1]
+		wantIn(t, last.Text(), "your home is closed", "your calendar is closed", "kept in person.md")
+		wantOut(t, last.System+last.Text()+w.File("person.md"), "Zelda")
 	})
 }
 

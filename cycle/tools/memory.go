@@ -78,6 +78,9 @@ func remember() *cycle.Tool {
 			return "", err
 		}
 		result, kept := "kept in "+file.Name(), strings.Split(after[file.Key], "\n")
+		if s.Gate.Guest { // whoever reads this work may not know what she knows
+			return result, nil
+		}
 		for old := range strings.Lines(before[file.Key]) {
 			if old = home.Line(old); old != "" && home.FindLine(kept, old) < 0 {
 				left := fmt.Sprintf("To make room, this left %s, and recall still finds it: %s", file.Name(), old)
