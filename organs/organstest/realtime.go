@@ -23,7 +23,7 @@ func (m *Model) realtime(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer conn.Close()
+	defer conn.Close() //nolint:errcheck // nothing more is owed to the caller
 	emit := func(event object) { _ = conn.WriteJSON(event) }
 	refuse := func(code, message string) {
 		emit(object{"type": "error", "error": object{"type": "invalid_request_error", "code": code, "message": message}})
