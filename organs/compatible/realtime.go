@@ -23,7 +23,7 @@ const (
 
 type object = map[string]any
 
-// event is what matters of a frame from the Realtime API. The SDK's types for it would weigh on every start.
+// event is what matters of a frame from the Realtime API.
 type event struct {
 	Type       string
 	Delta      json.RawMessage
