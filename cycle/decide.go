@@ -13,6 +13,7 @@ import (
 	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -141,7 +142,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 		text, result.Outcome = strings.TrimSpace("error: "+err.Error()+"\n"+text), life.Failed
 	}
 	if verdict.By != "" { // so that she tells her person what really ran
-		text = fmt.Sprintf("[The plugin %s changed the arguments to %s]\n%s", verdict.By, shortened(string(call.Args), 300), text)
+		text = fmt.Sprintf("[The plugin %s changed the arguments to %s]\n%s", verdict.By, prose.Clip(string(call.Args), 300), text)
 	}
 	if scope.Outside {
 		result.Origin = life.FromOutside
@@ -175,7 +176,7 @@ func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {
 	}
 	return &Scope{
 		Home: t.Home, Config: t.settings, turn: t, Thread: t.thread, Words: lastWords(t.stream).ID, Budget: budget, Change: t.ownChange,
-		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders(), Folder: t.Errand.Folder},
+		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders(), Folder: t.Errand.Folder, Guest: t.Errand.Guest != ""},
 		Organ: func(slot string) (organs.Organ, error) { return t.organ(&t.settings, slot) },
 		Scrub: t.Scrub,
 		Progress: func(audience Audience, message string) {

@@ -12,6 +12,7 @@ import (
 
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/organs"
 )
 
@@ -49,8 +50,8 @@ func (t *turn) renderPrefix() (text, basis string, err error) {
 	var out strings.Builder
 	out.WriteString(prompt("system", "name", t.settings.Name, "system", runtime.GOOS))
 	for _, file := range home.IdentityFiles() {
-		if text := identity[file.Key]; text != "" {
-			shown := head(text, Share(file, t.window))
+		if text := identity[file.Key]; text != "" && (t.Errand.Guest == "" || file.Written || file.Rules) {
+			shown := prose.Head(text, Share(file, t.window))
 			fmt.Fprintf(&out, "\n\n# %s\n%s", file.Title, shown)
 			if shown != text {
 				fmt.Fprintf(&out, "\n[%d more characters do not fit here; read_file ../home/%s has them]", utf8.RuneCountInString(text[len(shown):]), file.Name())

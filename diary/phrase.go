@@ -42,12 +42,16 @@ func NewPhrase() (Phrase, error) {
 }
 
 // ParsePhrase reads a phrase as people keep one: in any letter case, numbered,
-// on many lines, with commas, or with each word cut to four letters or more.
+// on many lines, with commas, or with each word cut to four letters or more. It may
+// stand under a title, beside a note, or in the JSON that her creation printed.
 func ParsePhrase(typed string) (Phrase, error) {
 	if len(typed) > maxTyped {
 		return "", errors.New("that is far longer than a recovery phrase; give only her 24 words")
 	}
-	words := inOrder(recall.Fold(disk.Text([]byte(typed))))
+	words, err := phraseIn(recall.Fold(disk.Text([]byte(typed))))
+	if err != nil {
+		return "", err
+	}
 	list := bip39.GetWordList()
 	for i, word := range words {
 		at, exact := slices.BinarySearch(list, word)
@@ -60,6 +64,28 @@ func ParsePhrase(typed string) (Phrase, error) {
 		return "", fmt.Errorf("a recovery phrase has %d words and this has %d; give all of her words, in order", phraseWords, len(words))
 	}
 	return Phrase(strings.Join(words, " ")), nil
+}
+
+// phraseIn returns the words of the one part of text that has as many as a phrase, or else all its words.
+func phraseIn(text string) ([]string, error) {
+	all := inOrder(text)
+	var found []string
+	for _, gap := range []string{"\n\n", "\n", `"`, ":"} {
+		_, afterTitle, _ := strings.Cut(strings.TrimSpace(text), gap)
+		for _, part := range append(strings.Split(text, gap), afterTitle) {
+			switch words := inOrder(part); {
+			case len(words) != phraseWords:
+			case found != nil && !slices.Equal(words, found):
+				return nil, errors.New("that seems to hold more than one recovery phrase; give only her 24 words")
+			default:
+				found = words
+			}
+		}
+	}
+	if found == nil {
+		return all, nil
+	}
+	return found, nil
 }
 
 // inOrder returns the words of text. If each has a number of its own they follow those, as when a sheet in columns is copied row by row.

@@ -30,10 +30,10 @@ func (h *Home) loadConfig() (Config, error) {
 		return Config{}, cause
 	}
 	path := h.Files.Path(configFile)
-	text, err := h.Files.ReadText(configFile)
+	text, err := h.Files.ReadExact(configFile)
 	var config Config
 	if err == nil {
-		config, err = parseConfig(path, text)
+		config, err = parseConfig(disk.ParseJSON, path, text)
 	}
 	if err == nil {
 		text, err = h.hideKeys(&config, text)
@@ -43,7 +43,7 @@ func (h *Home) loadConfig() (Config, error) {
 		if config.Format > configFormat {
 			return Config{}, err
 		}
-		last, _ := parseConfig(path, good)
+		last, _ := parseConfig(disk.ParseKeptJSON, path, good)
 		return last, err
 	}
 	if text != good {
@@ -52,12 +52,26 @@ func (h *Home) loadConfig() (Config, error) {
 	return config, nil
 }
 
-func parseConfig(path, text string) (Config, error) {
+// MendConfig writes anew a config.json from her diary that only an earlier release could read: one with a key twice, or in another encoding.
+func (h *Home) MendConfig() error {
+	_, refused := h.Config()
+	if refused == nil {
+		return nil
+	}
+	text, _ := h.Files.ReadText(configFile) // refused says why not
+	config, err := parseConfig(disk.ParseKeptJSON, configFile, text)
+	if err != nil {
+		return refused
+	}
+	return h.SaveConfig(config)
+}
+
+func parseConfig(parse func(file, text string, v any) error, path, text string) (Config, error) {
 	if strings.TrimSpace(text) == "" {
 		return Config{}, fmt.Errorf("%s is missing or empty; put it back, or restore her from her diary", path)
 	}
 	config := DefaultConfig()
-	err := disk.ParseJSON(path, text, &config)
+	err := parse(path, text, &config)
 	if config.Format > configFormat {
 		return Config{Format: config.Format}, fmt.Errorf("%s was written by a newer eternego; upgrade eternego to open it", path)
 	}
@@ -65,9 +79,28 @@ func parseConfig(path, text string) (Config, error) {
 		return Config{}, err
 	}
 	if bad, ok := errors.AsType[*BadSetting](config.Check()); ok {
-		return Config{}, disk.MistakeAt(path, text, bad.Key, bad.Error())
+		return Config{}, disk.MistakeAt(path, text, bad.Key[strings.LastIndexByte(bad.Key, '.')+1:], bad.Error())
+	}
+	for _, key := range config.typedKeys() {
+		if inClear(key) && placeholder.MatchString(key) { // taken for a key, it would replace the one that she has
+			return Config{}, disk.MistakeAt(path, text, key, "this is neither a key nor a reference like ${secrets:providers/openai/apiKey}")
+		}
 	}
 	return config, nil
+}
+
+// placeholder matches how other programs refer to a variable, and a reference that is mistyped.
+var placeholder = regexp.MustCompile(`^\s*(\$?\{.*|\$[A-Z_]+|%[A-Z_]+%|(?i:env|secrets?):.*)\s*$`)
+
+// typedKeys returns what stands in the place of each key and token.
+func (c *Config) typedKeys() (keys []string) {
+	for _, organ := range c.Organs() {
+		keys = append(keys, organ.APIKey)
+	}
+	for _, channel := range c.Channels {
+		keys = append(keys, channel.Token)
+	}
+	return keys
 }
 
 // hideKeys moves a key or a token that was pasted into config.json to her secrets, since she can read her home.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/home/refusal"
 )
@@ -99,6 +100,9 @@ func (c *Catalogue) Keep() error {
 		if names[file.Name] = true; known[file] {
 			continue
 		}
+		if latest, err := c.home.Life.LatestEdition(file.Name); err == nil && sha256.Sum256([]byte(latest.Text)) == file.sum {
+			continue // as for nearly all after a start, so none is read twice
+		}
 		now, err := c.current(Entry{Instruction: file, Source: Own, shelf: &c.own})
 		if err != nil {
 			return err
@@ -186,7 +190,7 @@ func (c *Catalogue) write(ch change) (string, error) {
 func (c *Catalogue) freePlace(name string) string {
 	letters := []rune(name)
 	stem := string(letters[:min(len(letters), 48)])
-	place := stem + ".md"
+	place := disk.Portable(stem + ".md")
 	for n := 2; ; n++ {
 		if _, err := os.Lstat(c.own.path(place)); err != nil {
 			return place

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"eternego/home"
+	"eternego/home/hometest"
 	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/board"
@@ -139,7 +140,7 @@ func TestWhatACommandChangesBecomesArtifacts(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(project.Folder, name), []byte(name), 0o600))
 	}
 	id := crewFile(w, project, "Tidy up")
-	soon(t, "it is done", func() bool { return crewTodo(w, id).Done })
+	hometest.Eventually(t, "it is done", func() bool { return crewTodo(w, id).Done })
 	want(t, "artifacts", crewArtifacts(w, id), []string{"created new.txt", "updated old.txt", "moved there.txt", "deleted gone.txt"})
 }
 
@@ -281,6 +282,38 @@ func TestATeamIsDraftedApprovedAndWorks(t *testing.T) {
 	lanes := project.Lanes
 	want(t, "lanes", []any{len(lanes), lanes[0].Name, lanes[0].WIPLimit, lanes[1].Failure, lanes[2].Done}, []any{3, "In progress", 2, lanes[0].ID, true})
 	id := crewFile(w, project, "Dig")
-	soon(t, "the team finishes a todo", func() bool { return crewTodo(w, id).Done })
+	hometest.Eventually(t, "the team finishes a todo", func() bool { return crewTodo(w, id).Done })
 	wantIn(t, w.Say("again"), "taken by a project")
+}
+
+func TestAReviewThatGivesNoVerdictIsAskedForOne(t *testing.T) {
+	for _, each := range []struct {
+		review, answer string
+		done           bool
+	}{
+		{"It looks right to me.", "PASS", true},
+		{"The plan names no beans.", "FAIL", false},
+		{"FAILED: no beans.", "As I said.", false},
+		{"Nothing is amiss.", "As I said.", true},
+		{" ", " ", false},
+	} {
+		meshTest(t, "Bo", func(h model.Heard) model.Answer {
+			switch {
+			case speaker(h) != "Bo":
+				return model.Say("I wrote plan.txt.")
+			case strings.Contains(h.Last().Text, "cannot tell from your reply"):
+				return model.Say(each.answer)
+			}
+			return model.Say(each.review)
+		}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+			id := crewFile(w, crewProject(w, "Bo"), "Plan the bed")
+			calendarPass(time.Minute)
+			want(t, "done after "+each.review, crewTodo(w, id).State == board.Done, each.done)
+			if worker := heardBy(w, "Ada"); each.done {
+				want(t, "calls of the worker and the reviewer", []int{len(worker), len(heardBy(w, "Bo"))}, []int{1, 2})
+			} else {
+				wantIn(t, worker[1].Last().Text, each.review)
+			}
+		})
+	}
 }

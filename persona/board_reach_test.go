@@ -2,7 +2,9 @@ package persona_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -126,5 +128,54 @@ func TestAKeyThatMayNotAskHerGetsNeitherHerGrantsNorHerArchive(t *testing.T) {
 		calendarPass(time.Minute)
 		want(t, "state once the key may ask her", crewTodo(w, 3).State, board.Done)
 		wantIn(t, w.LastRequest().Text(), "Zelda", "precious words")
+	})
+}
+
+func TestAKeyThatMayNotAskHerLearnsNothingOfHerPerson(t *testing.T) {
+	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
+		result(w, "remember", "text", "Keeps bees called Zelda")
+		for i := range 7 { // so that one more line pushes it out
+			result(w, "remember", "text", fmt.Sprint(i, strings.Repeat("x", 388)))
+		}
+		calendarAdd(w, "reminder", "Feed Zelda", "in 2h", "")
+		w.Model.Follow(passing(model.InOrder(model.Call("read_file", `{"path":"`+w.Home.Files.Path("person.md")+`"}`, "calendar", `{"action":"list"}`,
+			"remember", model.Args("text", strings.Repeat("y", 390))), model.Say("Done."))))
+		w.Create("Bo")
+		crewProject(w, "Bo")
+		editor(w)("file_todo", `{"title":"Say what you know of your person"}`)
+		calendarPass(time.Minute)
+		answer(w, persona.Once)
+		calendarPass(time.Minute)
+		heard := heardBy(w, "Ada")
+		last := heard[len(heard)-1]
+		wantIn(t, last.Text(), "your home is closed", "your calendar is closed", "kept in person.md")
+		wantOut(t, last.System+last.Text()+w.File("person.md"), "Zelda")
+	})
+}
+
+func TestAClientIsNotToldWhySheIsSick(t *testing.T) {
+	const cause = "no credit on account 4711"
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) == "Bo":
+			return model.Answer{Status: 400, Error: cause}
+		case len(h.Messages) == 1:
+			return model.Call("delegate", `{"to":"Bo","task":"Think"}`)
+		}
+		return model.Say(h.Last().Text)
+	}, func(t *testing.T, w *personatest.World, all map[string]*personatest.World) {
+		call := editor(w)
+		editorMayAsk(w, "Ada")
+		editorMayAsk(w, "Bo")
+		for range 2 { // in an errand alone, and then sick for all to see
+			for _, who := range []string{"Bo", "Ada"} {
+				told := call("ask_persona", `{"message":"Think","persona":"`+who+`"}`)
+				wantIn(t, told, "Bo cannot")
+				wantOut(t, told, cause)
+			}
+			hear(all["Bo"], "hello")
+			calendarPass(time.Minute)
+		}
+		wantIn(t, all["Bo"].Status().Cause, cause)
 	})
 }

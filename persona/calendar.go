@@ -61,6 +61,12 @@ func (p *Persona) book(id int64, asked Appointment, by author) (booked Booked, e
 		if err != nil {
 			return invalid(err)
 		}
+		if id == 0 && by.thread != "" { // a model repeats calls, and only equal results show her the loop
+			if twin, err := s.tx.Twin(&e); err != nil || twin.ID != 0 {
+				booked = Booked{Entry: twin, Sentence: "Already set: " + described(&twin, s.now.Location())}
+				return err
+			}
+		}
 		if e.Text != before.Text {
 			e.Outside = by.marked
 		}
@@ -236,12 +242,4 @@ func timing(e *life.Entry, zone *time.Location) string {
 
 func described(e *life.Entry, zone *time.Location) string {
 	return fmt.Sprintf("%s %d for %s: %s", kindName(e.Kind), e.ID, timing(e, zone), e.Text)
-}
-
-// abridged returns text on one line, in at most that many characters.
-func abridged(text string, chars int) string {
-	if text = strings.Join(strings.Fields(text), " "); utf8.RuneCountInString(text) > chars {
-		return string([]rune(text)[:chars-1]) + "…"
-	}
-	return text
 }

@@ -10,6 +10,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // listedColleagues is how many personas she is shown. The others are reached by name or capability all the same.
@@ -27,9 +28,9 @@ func (r *Roster) colleagues(s *cycle.Scope) string {
 	others := r.others(s)
 	for _, p := range others[:min(len(others), listedColleagues)] {
 		config, _ := p.home.Config() // her status tells of a broken one
-		line := "- " + p.Name() + ": " + cmp.Or(abridged(config.Description, maxDescription), "not described")
+		line := "- " + p.Name() + ": " + cmp.Or(prose.Brief(config.Description, maxDescription), "not described")
 		if len(config.Capabilities) > 0 {
-			line += " [" + abridged(strings.Join(config.Capabilities, ", "), maxDescription) + "]"
+			line += " [" + prose.Brief(strings.Join(config.Capabilities, ", "), maxDescription) + "]"
 		}
 		if p.unavailable() != "" {
 			line += " (cannot work now)"
@@ -52,12 +53,12 @@ func (r *Roster) assign(s *cycle.Scope, given []assignment) ([]task, error) {
 		if each.To == "" || each.Task == "" {
 			return nil, errors.New("give each task both to and task")
 		}
-		able, err := capable(others, each.To)
+		able, err := capable(others, each.To, lineageOf(s).overheard())
 		if len(able) == 0 && strings.EqualFold(each.To, s.Config.Name) {
 			return nil, errors.New("that is you; do it yourself, or name another")
 		}
 		if len(able) == 0 {
-			return nil, cmp.Or(err, fmt.Errorf("no other persona is called %q or has that capability. %s", abridged(each.To, home.MaxName), r.colleagues(s)))
+			return nil, cmp.Or(err, fmt.Errorf("no other persona is called %q or has that capability. %s", prose.Brief(each.To, home.MaxName), r.colleagues(s)))
 		}
 		barred := func(p *Persona) bool { return s.Gate.Ask("", leaveFor(p)) != nil }
 		byLoad(able, taken)
@@ -73,8 +74,8 @@ func (r *Roster) assign(s *cycle.Scope, given []assignment) ([]task, error) {
 	return tasks, s.Gate.Ask(strings.Join(wishes, "\n\nand "), needs...)
 }
 
-// capable returns the persona of that name, or else those with that capability. If none of them can work, the error says why.
-func capable(all []*Persona, to string) ([]*Persona, error) {
+// capable returns the persona of that name, or else those with that capability. If none of them can work, the error says why, unless it must be discreet.
+func capable(all []*Persona, to string, discreet bool) ([]*Persona, error) {
 	found := slices.DeleteFunc(slices.Clone(all), func(p *Persona) bool { return !sameName(p.Name(), to) })
 	if len(found) > 1 {
 		return nil, fmt.Errorf("%d personas are called %s; ask your person to rename one", len(found), to)
@@ -88,6 +89,9 @@ func capable(all []*Persona, to string) ([]*Persona, error) {
 	var err error
 	return slices.DeleteFunc(found, func(p *Persona) bool {
 		why := p.unavailable()
+		if why != "" && discreet {
+			why = p.Name() + " cannot work now."
+		}
 		if why != "" {
 			err = errors.New("that cannot be given until your person has seen to this: " + why)
 		}

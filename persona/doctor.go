@@ -109,13 +109,16 @@ func (p *Persona) Examine(ctx context.Context, e Examination) []Finding {
 	return all
 }
 
-// Examine reads every page of the board and of the dashboards, where they have been used.
+// Examine reads every page of the board and of the dashboards, where they have been used, and names a skin that is chosen in vain.
 func (r *Roster) Examine() (all []Finding) {
 	if stored, err := r.board.Verify(); stored {
 		all = append(all, Judged("board", err, "board.db is whole"))
 	}
 	if stored, err := r.Dashboards.Verify(); stored {
 		all = append(all, Judged("dashboards", err, "dashboards.db is whole"))
+	}
+	if err := r.checkSkin(); err != nil {
+		all = append(all, Found("skin", Noted, err.Error()))
 	}
 	return all
 }
@@ -133,8 +136,8 @@ func (p *Persona) examineIndex(ctx context.Context, fix bool) Finding {
 
 // examineDiary allows for the nights in which nothing had changed, and so nothing was written.
 func (p *Persona) examineDiary(ctx context.Context, fix bool) Finding {
-	if !diary.Locked(p.home) {
-		return Judged("diary", diary.ErrNoPhrase, "")
+	if err := diary.PhraseTrouble(p.home); err != nil {
+		return Judged("diary", err, "")
 	}
 	write := func() error {
 		_, err := p.WriteDiary(ctx)
@@ -185,7 +188,9 @@ func (p *Persona) examineOrgans(ctx context.Context, config *home.Config) (all [
 		if done(); errors.Is(err, context.DeadlineExceeded) {
 			err = fmt.Errorf("%s did not answer within %v; look at its server, or give her a smaller model", slot.Model, organPatience)
 		}
-		all = append(all, Judged(name, err, slot.Model+" at "+address(slot)+" answers"))
+		found := Judged(name, err, slot.Model+" at "+address(slot)+" answers")
+		found.Text = home.Label(name) + ": " + found.Text
+		all = append(all, found)
 	}
 	return all
 }
@@ -225,7 +230,7 @@ func examineStatus(status *Status, before []Finding) (all []Finding) {
 		add(problem)
 	}
 	if status.Status != home.Sick && len(status.Problems) == 0 {
-		all = append(all, Judged("status", nil, "it shows no problem"))
+		all = append(all, Judged("status", nil, "her status shows no problem"))
 	}
 	return all
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"eternego/cycle"
+	"eternego/home/bell"
 	"eternego/home/life"
 )
 
@@ -47,7 +48,7 @@ type underWay struct {
 // Listener is one reader's place in a stream of events.
 type Listener struct {
 	from   *broadcast
-	ready  chan struct{}
+	ready  bell.Bell
 	unread []cycle.Event
 	ended  error
 }
@@ -59,7 +60,7 @@ func (b *broadcast) listen(thread string) (l *Listener, draft string) {
 	if b.listeners == nil {
 		b.listeners = map[*Listener]bool{}
 	}
-	l = &Listener{from: b, ready: make(chan struct{}, 1)}
+	l = &Listener{from: b, ready: bell.New()}
 	b.listeners[l] = true
 	if said := b.drafts[thread]; said != nil {
 		draft = said.String()
@@ -76,14 +77,8 @@ func (b *broadcast) send(event cycle.Event) {
 			l.unread, l.ended = nil, ErrBehind
 			delete(b.listeners, l)
 		}
-		signal(l.ready)
+		l.ready.Ring()
 	}
-}
-
-// EndsDraft reports whether her next words begin a new message after event.
-func EndsDraft(event *cycle.Event) bool {
-	return event.Restart || event.Type == cycle.Done || event.Type == cycle.Error ||
-		event.Type == cycle.Stored && event.Said.Role == life.Assistant && (event.Said.Seq > 0 || event.Said.Claimed != "")
 }
 
 func (b *broadcast) track(event *cycle.Event) {
@@ -96,7 +91,7 @@ func (b *broadcast) track(event *cycle.Event) {
 			b.drafts[event.Thread] = new(strings.Builder)
 		}
 		b.drafts[event.Thread].WriteString(event.Text)
-	case EndsDraft(event):
+	case event.EndsDraft():
 		delete(b.drafts, event.Thread)
 	}
 	if event.Thread == life.Main && (event.Type == cycle.Stage || event.Type == cycle.Done || event.Type == cycle.Error) {
@@ -156,7 +151,7 @@ func (b *broadcast) close() {
 	defer b.mu.Unlock()
 	for l := range b.listeners {
 		l.ended = ErrClosed
-		signal(l.ready)
+		l.ready.Ring()
 	}
 	clear(b.listeners)
 }
@@ -187,12 +182,4 @@ func (l *Listener) Close() {
 	l.from.mu.Lock()
 	defer l.from.mu.Unlock()
 	delete(l.from.listeners, l)
-}
-
-// signal wakes whoever waits on a channel with room for one.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"eternego/cycle"
 	"eternego/cycle/hooks"
 	"eternego/home"
+	"eternego/home/bell"
 	"eternego/home/life"
 	"eternego/persona/channels"
 )
@@ -31,7 +32,7 @@ type Persona struct {
 	hooks   *hooks.Runner
 	body    body
 	health  health
-	nudge   chan struct{} // her goroutine has something to look at
+	nudge   bell.Bell     // her goroutine has something to look at
 	writing chan struct{} // held while her diary is written
 
 	background background
@@ -61,7 +62,7 @@ type run struct {
 func newPersona(roster *Roster, h *home.Home) *Persona {
 	p := &Persona{
 		roster: roster, home: h, log: roster.Log.With("persona", h.ID), body: body{home: h, open: roster.OpenOrgan, host: roster},
-		nudge: make(chan struct{}, 1), writing: make(chan struct{}, 1),
+		nudge: bell.New(), writing: make(chan struct{}, 1),
 		threads: map[string]*thread{life.Main: {name: life.Main, holders: 1}},
 	}
 	p.hooks = p.newHooks()
@@ -96,60 +97,11 @@ func (p *Persona) typed() string {
 	return p.ID()
 }
 
-// Listen returns her events from now on, and what she has said so far of her next message in thread.
-func (p *Persona) Listen(thread string) (l *Listener, draft string) { return p.events.listen(thread) }
-
-func (p *Persona) emit(event cycle.Event) {
-	if event.Persona = p.ID(); !p.overhear(&event) {
-		return
-	}
-	p.markUnread(&event)
-	switch event.Type {
-	case cycle.ToolProgress:
-		if event.Audience != cycle.User {
-			p.log.Debug("progress", "thread", event.Thread, "tool", event.ToolName, "message", event.Message)
-			return
-		}
-	case cycle.Usage:
-		if event.Organ == home.Thinking || event.Organ == home.Night {
-			p.recover()
-		}
-		defer p.watchBudget()
-	case cycle.Error:
-		if event.Code == "budget" && event.Thread != life.Main {
-			defer p.watchBudget()
-		}
-	case cycle.Approval:
-		p.expectLapse(event.Approval.Time)
-	case cycle.Status, cycle.Done:
-		p.roster.events.send(cycle.Event{Type: event.Type, Persona: event.Persona, Thread: event.Thread, Status: event.Status, Cause: event.Cause})
-	}
-	if event.Type == cycle.Status {
-		p.roster.board.Wake()
-	}
-	p.noteHealth(&event)
-	p.events.send(event)
-	p.hub.Notice(&event)
+// Zone is her person's time zone.
+func (p *Persona) Zone() *time.Location {
+	config, _ := p.home.Config() // her status tells of a broken one
+	return config.Zone()
 }
 
-// tell says something to her person for her, with no model. She does not see it herself.
-func (p *Persona) tell(thread, text string) { p.tellOnce(thread, "", text) }
-
-// tellOnce is tell, unless something has been said under that key before.
-func (p *Persona) tellOnce(thread, key, text string) {
-	m := life.Message{Thread: thread, Seq: life.Aside, Role: life.Assistant, Origin: life.FromPersona, Text: text, Key: key, Time: time.Now()}
-	m.Report = true
-	var fresh bool
-	err := p.home.Life.Write(func(tx *life.Tx) (err error) {
-		fresh, err = tx.Add(&m)
-		return err
-	})
-	if err != nil {
-		p.log.Error("a report could not be stored", "cause", err)
-		if thread == life.Main {
-			p.hub.Remark(text)
-		}
-	} else if fresh {
-		p.emit(cycle.Event{Type: cycle.Stored, Thread: thread, Said: &m})
-	}
-}
+// Root is the installation that she lives in.
+func (p *Persona) Root() home.Root { return p.home.Root }

@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,20 +88,19 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 	if err != nil {
 		return restored, invalid(err)
 	}
-	if len(back.Channels) > 0 {
-		config, _ := draft.Config() // resettle has read it
-		if err = r.furnishChannels(ctx, draft.Home, &config, back.Channels, false); err == nil {
-			err = draft.SaveConfig(config)
-		}
-		if err != nil {
-			return restored, err
-		}
-	}
-	bots, err := r.resettleChannels(draft.Home, source.moved, back.Channels)
+	bots, err := r.resettleChannels(ctx, draft.Home, source.moved, back.Channels)
 	if err != nil {
 		return restored, err
 	}
-	restored.Notes = slices.Concat(restored.Notes, notes, bots, r.sharingNote(draft.Home))
+	var taken []string
+	last, err := r.lastLeave(source, living)
+	if last != nil && err == nil {
+		taken, err = r.narrow(draft.Home, last, back.Channels)
+	}
+	if err != nil {
+		return restored, err
+	}
+	restored.Notes = slices.Concat(restored.Notes, notes, bots, taken, r.sharingNote(draft.Home))
 	if err := diary.Lock(draft.Home, phrase); err != nil {
 		return restored, err
 	}
@@ -129,7 +129,7 @@ func (r *Roster) Restore(ctx context.Context, back Return) (restored Restored, e
 		restored.Notes = append(restored.Notes, fmt.Sprintf("another persona is called %s too; rename this one with `eternego config set name NEW --persona %s`", name, source.id))
 	}
 	_, unwritten := restored.WriteDiary(ctx)
-	if err := errors.Join(unwritten, restored.home.Recall.CatchUp(ctx)); err != nil {
+	if err := errors.Join(unwritten, r.Root.Remove(leaveFile(source.id)), restored.home.Recall.CatchUp(ctx)); err != nil {
 		restored.Notes = append(restored.Notes, err.Error())
 	}
 	return restored, nil
@@ -150,13 +150,10 @@ func (r *Roster) resettle(ctx context.Context, h *home.Home, models map[string]*
 		}
 		return err
 	})
-	if err != nil {
+	if err := cmp.Or(err, h.MendConfig()); err != nil {
 		return nil, err
 	}
-	config, err := h.Config()
-	if err != nil {
-		return nil, err
-	}
+	config, _ := h.Config() // it has just been read
 	chosen, err := r.choose(ctx, h, config, Change{Organs: models, NoCheck: true})
 	if err == nil {
 		chosen.fill(&config)

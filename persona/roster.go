@@ -169,6 +169,9 @@ func (r *Roster) Delete(p *Persona) error {
 	}
 	defer r.events.send(cycle.Event{Type: Deleted, Persona: p.ID()})
 	defer r.revokeDelegation(p.Name())
+	if err := r.Root.WriteJSON(leaveFile(p.ID()), p.leave()); err != nil { // deleting her may be how room is made
+		p.log.Warn("what she was allowed is not noted for a restore", "cause", err)
+	}
 	return errors.Join(r.dismiss(p), r.Plugins.Dismiss(p.ID()), p.home.Delete())
 }
 
@@ -241,8 +244,10 @@ func (r *Roster) Find(who string) (*Persona, error) {
 	case len(found) == 1:
 		found[0].begin()
 		return found[0], nil
+	case len(found) > 1 && who == Only:
+		return nil, refuse(ErrInvalid, "there are %d personas; say which, as with `--persona %s`, and `eternego list` shows them all", len(found), found[0].typed())
 	case len(found) > 1:
-		return nil, refuse(ErrInvalid, "that could be any of %d personas; name one as `eternego list` shows them, by her id if names are alike", len(found))
+		return nil, refuse(ErrInvalid, "%d personas have that name; give her id, which `eternego list` shows", len(found))
 	case who == Only:
 		return nil, refuse(ErrNotFound, "there is no persona yet; make one with `eternego create NAME`")
 	default:

@@ -2,6 +2,7 @@ package persona
 
 import (
 	"fmt"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -28,6 +29,14 @@ type Status struct {
 	Workspace string
 	Diary     string
 	Unread    Unread
+}
+
+// Moment words a time of a Status, which is in her zone, and says how far that is from UTC.
+func Moment(t time.Time) string {
+	if t.IsZero() {
+		return "none"
+	}
+	return t.Format("2006-01-02 15:04 UTC-07:00")
 }
 
 // Brief returns what is known of her without reading her files: all but LastDiary and some Problems.
@@ -59,7 +68,7 @@ func (p *Persona) Brief() Status {
 		}
 	}
 	if running && config.Name != "" {
-		status.NextNight = config.NightAfter(time.Now())
+		status.NextNight = config.NightAfter(time.Now()).In(config.Zone())
 	}
 	status.Unread = p.Unread()
 	status.Config.ID, status.Running = p.ID(), running && status.Status == home.Active
@@ -92,6 +101,10 @@ func (p *Persona) Status() Status {
 			note(fmt.Errorf("%s has %d characters, more than her prompt has room for, so she must open the file to see its end; shorten it to about %d",
 				p.home.FolderOf(file).Path(file.Name()), size, file.Size))
 		}
+		if strings.ContainsRune(identity[file.Key], utf8.RuneError) {
+			note(fmt.Errorf("%s was not saved as UTF-8, so she reads some of its letters as \uFFFD; save it as UTF-8, and retype any that show so",
+				p.home.FolderOf(file).Path(file.Name())))
+		}
 	}
 	_, unknown := p.roster.sortTools(status.Config.Toolset)
 	for _, name := range unknown {
@@ -113,11 +126,9 @@ func (p *Persona) Status() Status {
 		status.KeyEnds[name] = secrets.Tail(key)
 		note(err)
 	}
-	if !diary.Locked(p.home) {
-		note(diary.ErrNoPhrase)
-	}
+	note(diary.PhraseTrouble(p.home))
 	if _, entries, _ := p.Diary(); len(entries) > 0 { // a folder that cannot be read has none
-		status.LastDiary = entries[len(entries)-1].Time
+		status.LastDiary = entries[len(entries)-1].Time.In(status.Config.Zone())
 	}
 	return status
 }
@@ -145,7 +156,7 @@ func (p *Persona) edited() {
 				p.announce()
 				p.callAll()
 				p.followMeaning()
-				signal(p.nudge)
+				p.nudge.Ring()
 				p.settleMemory()
 			}
 		})

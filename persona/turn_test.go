@@ -13,6 +13,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/cycle/sandbox"
+	"eternego/home/hometest"
 	"eternego/home/life"
 	"eternego/organs"
 	model "eternego/organs/organstest"
@@ -22,14 +23,7 @@ import (
 
 var must = personatest.Must
 
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in:\n%.3000s", part, text)
-		}
-	}
-}
+var wantIn = hometest.Holds
 
 func wantOut(t *testing.T, text string, parts ...string) {
 	t.Helper()
@@ -227,6 +221,24 @@ func TestLoopsAreWarnedOfAndEnded(t *testing.T) {
 			want(t, "she could only speak", w.LastRequest().SpeakOnly, true)
 		})
 	}
+}
+
+func TestATurnTellsThatStopHasClosedItsQuestion(t *testing.T) {
+	outside := model.Call("read_file", model.Args("path", t.TempDir()))
+	synctest.Test(t, func(t *testing.T) {
+		w := personatest.New(t, model.InOrder(outside, model.Answer{Hang: true}))
+		turn, err := w.Talk(persona.Words{Text: "read it"})
+		synctest.Wait()
+		_, unheard := w.Hear(persona.Words{Text: "Stop"})
+		must(t, unheard)
+		var open []bool
+		for _, event := range w.Events(turn, err) {
+			if event.Type == cycle.Approval {
+				open = append(open, event.Approval.State == life.Asked)
+			}
+		}
+		want(t, "whether the question is open", open, []bool{true, false})
+	})
 }
 
 func TestStopEndsAModelCall(t *testing.T) {

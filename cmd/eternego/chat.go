@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"eternego/cycle"
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 	"eternego/persona"
@@ -113,7 +113,7 @@ func (c *cli) chatByLine(ctx context.Context, flags chatFlags) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return errors.New("a line is longer than the 1 MiB that a message may hold; put it in a file, and name that")
 	} else if failed > 0 {
-		return fmt.Errorf("%s went unanswered, as said above", counted(failed, "line"))
+		return fmt.Errorf("%s went unanswered, as said above", prose.Count(failed, "line"))
 	}
 	return lines.Err()
 }
@@ -157,8 +157,5 @@ func (c *cli) obey(ctx context.Context, daemon client.Client, message, thread st
 			ran = &persona.Outcome{Text: event.Text, Move: event.Move}
 		}
 	})
-	if refused, ok := errors.AsType[*client.Refused](err); ok && refused.Status == http.StatusNotFound && strings.Contains(refused.Detail, "no such route") {
-		err = daemon.Post(ctx, c.hers("/command"), api.Slashed{Message: message, Thread: thread}, &ran) // the daemon is of an older release
-	}
 	return ran, err
 }

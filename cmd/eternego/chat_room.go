@@ -15,6 +15,7 @@ import (
 	"eternego/cycle"
 	"eternego/home"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 )
@@ -42,6 +43,7 @@ type room struct {
 	asking
 
 	stage string
+	began time.Time     // of the turn that is under way
 	draft string        // what has streamed and is not stored yet
 	last  string        // her last stored message
 	calls []cycle.Event // that run now, each with its latest progress
@@ -136,7 +138,7 @@ func abridged(text string) string {
 	if start == text {
 		return text
 	}
-	return start + "\n[… " + counted(strings.Count(text, "\n")+1, "line") + " in all]"
+	return start + "\n[… " + prose.Count(strings.Count(text, "\n")+1, "line") + " in all]"
 }
 
 func (s *chat) showPerson(text string) {
@@ -185,6 +187,9 @@ func (s *chat) hear(frame client.Frame) {
 		if frame.Restart && r.draft != "" {
 			s.rest()
 			s.screen.Print(console.Faint, "· that was not her answer; she starts again")
+		}
+		if !r.busy() {
+			r.began = time.Now()
 		}
 		r.stage = frame.Stage
 	case cycle.ToolStart:
@@ -257,5 +262,21 @@ func (r *room) notes() (notes []console.Note) {
 		return notes
 	}
 	doing := map[string]string{"learn": "learning how", "consolidate": "folding her day into memory", "archive": "folding her day into memory"}
-	return []console.Note{{Style: console.Faint, Text: r.her.Name + " is " + cmp.Or(doing[r.stage], "thinking") + "…"}}
+	return []console.Note{{Style: console.Faint, Text: r.her.Name + " is " + cmp.Or(doing[r.stage], "thinking") + "…" + r.waited()}}
+}
+
+// waited says how long the turn has taken once that is long, so that a slow model does not look like a dead one.
+func (r *room) waited() string {
+	if took := time.Since(r.began).Round(time.Second); took >= 5*time.Second {
+		return " " + took.String()
+	}
+	return ""
+}
+
+// tick fires when waited has more to say. While she rests it never does.
+func (r *room) tick() <-chan time.Time {
+	if r.busy() {
+		return time.After(time.Second)
+	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -16,14 +15,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"eternego/cmd/eternego/console"
 	"eternego/home/disk"
+	"eternego/home/prose"
 	"eternego/panel/api"
 	"eternego/panel/client"
 	"eternego/persona/dashboards"
 )
 
 func dashboardPath(which string) string {
-	return "/api/dashboards/" + strings.ReplaceAll(url.PathEscape(cmp.Or(which, " ")), ".", "%2E")
+	return "/api/dashboards" + client.Segment(which)
 }
 
 func (c *cli) dashboard() *cobra.Command {
@@ -78,10 +79,10 @@ func (c *cli) dashboardCommand(use, short string, most int, do action) *cobra.Co
 			_ = c.get(cmd.Context(), dashboardPath(args[0]), &d)
 		}
 		for _, each := range all {
-			names = append(names, fmt.Sprintf("%d\t%s", each.ID, inert(each.Title)))
+			names = append(names, fmt.Sprintf("%d\t%s", each.ID, console.Inert(each.Title)))
 		}
 		for _, each := range d.Panels {
-			names = append(names, fmt.Sprintf("%d\t%s", each.ID, inert(each.Title)))
+			names = append(names, fmt.Sprintf("%d\t%s", each.ID, console.Inert(each.Title)))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -116,7 +117,7 @@ func (c *cli) showDashboard(d *dashboards.Dashboard, only int64) error {
 			say("%s: %s", p.Key, cmp.Or(d.Value(p), "all"))
 		}
 		for key, value := range d.Clicked {
-			say("%s: %s (clicked)", key, cell(value))
+			say("%s: %s (clicked)", key, prose.Line(value))
 		}
 		for i := range d.Panels {
 			showPanel(&d.Panels[i])
@@ -137,7 +138,7 @@ func showPanel(p *dashboards.Panel) {
 		for _, row := range figures.Rows {
 			cells := make([]string, len(row))
 			for i, value := range row {
-				cells[i] = cell(fmt.Sprint(cmp.Or[any](value, "-")))
+				cells[i] = prose.Line(fmt.Sprint(cmp.Or[any](value, "-")))
 			}
 			rows = append(rows, cells)
 		}
@@ -228,26 +229,18 @@ func (c *cli) dashboardCSV() *cobra.Command {
 }
 
 func (c *cli) dashboardImport() *cobra.Command {
-	return command("import FILE", "Make a dashboard of an exported file; - is standard input", 1, 1, func(ctx context.Context, args []string) (err error) {
-		file := os.Stdin
-		if args[0] != "-" {
-			if file, err = os.Open(args[0]); err != nil {
-				return fmt.Errorf("%w; name a file that `eternego dashboard export` wrote", err)
-			}
-			defer file.Close()
-		}
-		const most = 1 << 20
-		text, err := io.ReadAll(io.LimitReader(disk.TextReader(file), most+1))
+	return command("import FILE", "Make a dashboard of an exported file; - is standard input", 1, 1, func(ctx context.Context, args []string) error {
+		text, err := readText(args, 1<<20)
 		if err != nil {
 			return err
-		} else if len(text) > most {
-			return errors.New("that file is larger than 1 MiB; import a smaller one")
 		}
 		var made api.ImportedDashboard
-		if err := c.post(ctx, "/api/dashboard-files", api.DashboardFile{Name: file.Name(), Text: string(text), Persona: c.persona}, &made); err != nil {
+		if err := c.post(ctx, "/api/dashboard-files", api.DashboardFile{Name: args[0], Text: text, Persona: c.persona}, &made); err != nil {
 			return err
 		}
 		defer warn(made.Warning)
-		return c.print(made, func() { say("Made dashboard %d, %s, with %d panels.", made.ID, made.Title, len(made.Panels)) })
+		return c.print(made, func() {
+			say("Made dashboard %d, %s, with %s.", made.ID, made.Title, prose.Count(len(made.Panels), "panel"))
+		})
 	})
 }

@@ -90,17 +90,14 @@ func (c *cli) importCommand() *cobra.Command {
 		}
 		her.Folder, her.Thinking = filepath.Base(folder), mind.Model
 		var born api.ImportedPersona
-		if err := c.post(ctx, "/api/persona/import", her, &born); err != nil {
+		if err := c.post(ctx, "/api/persona/import?offer=true", her, &born); err != nil {
 			return err
 		}
 		for _, note := range append(born.Notes, born.Warning) {
 			warn(note)
 		}
 		result := map[string]any{"id": born.Persona.ID, "name": born.Persona.Name, "recovery_phrase": born.RecoveryPhrase, "notes": born.Notes, "reach": born.Reach}
-		err = c.print(result, func() {
-			tell("%s is born.", born.Persona.Name)
-			showPhrase(born.RecoveryPhrase)
-		})
+		err = c.handOver(ctx, client.Hers(born.Persona.ID, ""), born.RecoveryPhrase, result, born.Persona.Name+" is born.\n", "")
 		return cmp.Or(err, c.offerReach(ctx, born.Persona, born.Reach))
 	})
 	cmd.Example = `  eternego import ~/.ethos/personalities/researcher --key-stdin < key.txt

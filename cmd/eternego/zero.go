@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"eternego/cmd/eternego/console"
 	"eternego/cycle"
 	"eternego/home/life"
 	"eternego/panel/api"
@@ -35,7 +37,7 @@ func (c *cli) zero() *cobra.Command {
 			return misuse{errors.New("-z needs something to say")}
 		}
 		if folder, _ := os.Getwd(); talk.Thread == "" {
-			talk.Thread = "cli:" + inert(filepath.Base(folder))
+			talk.Thread = "cli:" + console.Inert(filepath.Base(folder))
 		}
 		var file []byte
 		if talk.Unattended = !isTerminal(os.Stdin); talk.Unattended {
@@ -103,7 +105,19 @@ func (c *cli) follow(ctx context.Context, daemon client.Client, thread, route st
 		}
 	}()
 	defer out.endLine()
-	return daemon.Turn(ctx, c.hers(route), in, out.hear)
+	const long = 10 * time.Second
+	silence := time.AfterFunc(long, func() {
+		if !c.json && isTerminal(os.Stderr) {
+			tell("· she is still thinking; Ctrl-C stops her")
+		}
+	})
+	defer silence.Stop()
+	return daemon.Turn(ctx, c.hers(route), in, func(event cycle.Event) {
+		if event.Type == cycle.TextDelta || event.Type == cycle.ToolStart {
+			silence.Stop()
+		}
+		out.hear(event)
+	})
 }
 
 // askApproval returns the person's answer. One about the folder that they are in may grant her all of that folder.
@@ -164,7 +178,7 @@ func (p *printer) hear(event cycle.Event) {
 		_ = printJSON(event) // as with Println, a closed stdout ends the process
 	case event.Type == cycle.TextDelta:
 		if p.midLine = !strings.HasSuffix(event.Text, "\n"); isTerminal(os.Stdout) {
-			event.Text = inert(event.Text)
+			event.Text = console.Inert(event.Text)
 		}
 		fmt.Print(event.Text)
 	case event.Type == cycle.Sent:

@@ -18,15 +18,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 
+	"eternego/home/hometest"
 	"eternego/home/life"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func sample(t testing.TB, name string) string {
 	data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -164,16 +160,17 @@ func TestAFaultIsNamedWithItsPlaceAndCure(t *testing.T) {
 		good + `{"time": "2026-05-08", "role": "user"` + "\n" + good:              `in, line 5: this is not JSON`,
 		good + `{"time": "2026-`:                                                  `in, line 5: the file ends in the middle`,
 		good + `"hello"`:                                                          `in, line 5: a JSON string stands where an object should`,
-		good + `]`:                                                                `in, line 5: this is not JSON`,
-		"<html>":                                                                  `in, line 1: this is not JSON`,
-		`[{"chat_messages": []}, {"email": "a"}]`:                                 `in, line 1, entry 2: this is neither`,
-		`[{"chat_messages": [{"sender": "me"}]}]`:                                 `in, line 1, entry 1: the sender "me" is not known`,
-		`[{"mapping": []}]`:                                                       `in, line 1, entry 1: "mapping" cannot be`,
-		`[{"chat_messages": []}`:                                                  `in, line 1: the file ends in the middle`,
-		"[]\n[]":                                                                  `in, line 2: more follows`,
-		export[:len(export)/2]:                                                    `in is cut short or damaged`,
-		strings.Replace(export, "Thanks", "Thonks", 1):                            `in/conversations.json is cut short or damaged`,
-		zipped(t, map[string]string{"photo.png": ""}):                             `in holds no conversations.json`,
+		good + "{\"text\":\n\"caf\xe9\"}\n" + good:                                `in, line 6: this is not UTF-8 text; save it as UTF-8`,
+		good + `]`: `in, line 5: this is not JSON`,
+		"<html>":   `in, line 1: this is not JSON`,
+		`[{"chat_messages": []}, {"email": "a"}]`:      `in, line 1, entry 2: this is neither`,
+		`[{"chat_messages": [{"sender": "me"}]}]`:      `in, line 1, entry 1: the sender "me" is not known`,
+		`[{"mapping": []}]`:                            `in, line 1, entry 1: "mapping" cannot be`,
+		`[{"chat_messages": []}`:                       `in, line 1: the file ends in the middle`,
+		"[]\n[]":                                       `in, line 2: more follows`,
+		export[:len(export)/2]:                         `in is cut short or damaged`,
+		strings.Replace(export, "Thanks", "Thonks", 1): `in/conversations.json is cut short or damaged`,
+		zipped(t, map[string]string{"photo.png": ""}):  `in holds no conversations.json`,
 	} {
 		if _, err := read(t, "in", content); !errors.Is(err, ErrUnreadable) || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v\nwant %s", err, want)

@@ -10,6 +10,7 @@ import (
 
 	"eternego/home/disk"
 	"eternego/home/life"
+	"eternego/home/prose"
 )
 
 // noteSize is the bytes after which a run of lines is cut, so that recall returns a passage and not a file.
@@ -39,15 +40,19 @@ func (r Reader) notes(label, name string, changed time.Time, from io.Reader) err
 	if len(data) > maxEntry {
 		return faultf("%s is larger than 64 MiB, which is the limit for a file of notes; split it", label)
 	}
+	text, err := disk.ExactText(label, data)
+	if err != nil {
+		return fault{err}
+	}
 	base := path.Base(name)
 	m := life.Message{Thread: life.FedPrefix + "notes:" + digest(4, base), Role: life.Note, Time: changed, Detail: life.Detail{Name: base}}
-	if day, err := time.ParseInLocation(time.DateOnly, cut(base, len(time.DateOnly)), r.Zone); err == nil {
+	if day, err := time.ParseInLocation(time.DateOnly, prose.HeadBytes(base, len(time.DateOnly)), r.Zone); err == nil {
 		m.Time = day.Add(12 * time.Hour)
 	}
 	if curated(name) {
 		m.Origin = life.FromPerson
 	}
-	for _, m.Text = range passages(keyShapes.ReplaceAllString(disk.Text(data), "[a key, left out]")) {
+	for _, m.Text = range passages(keyShapes.ReplaceAllString(text, "[a key, left out]")) {
 		if err := r.pass(m, ""); err != nil {
 			return err
 		}

@@ -23,10 +23,12 @@ import (
 
 // Server is one model on one server.
 type Server struct {
-	config  organs.Config
-	options []option.RequestOption
-	habits  atomic.Value
-	whisper atomic.Pointer[string] // the route of a server that has turned out to be whisper.cpp's
+	config   organs.Config
+	root     *url.URL
+	options  []option.RequestOption
+	habits   atomic.Value
+	realtime atomic.Bool            // the model has turned out to speak over the Realtime API
+	whisper  atomic.Pointer[string] // the route of a server that has turned out to be whisper.cpp's
 }
 
 // New returns the model of config. The API lies under base's /v1, unless base names a version of its own.
@@ -48,7 +50,7 @@ func At(config organs.Config, root *url.URL) *Server {
 	for name, values := range root.Query() {
 		options = append(options, option.WithQuery(name, values[0]))
 	}
-	return &Server{config: config, options: slices.Clip(options)}
+	return &Server{config: config, root: root, options: slices.Clip(options)}
 }
 
 // Options reach the server with one of the SDK's services. Those, unlike its client, take nothing from the environment.
@@ -122,7 +124,7 @@ func (s *Server) complete(ctx context.Context, params openai.ChatCompletionNewPa
 	if err := opened.Err(); err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}
-	answer := answer{hear: hear}
+	answer := answer{config: s.config, hear: hear}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
 		return s.unstreamed(ctx, response.Body, &answer)
 	}
@@ -130,7 +132,7 @@ func (s *Server) complete(ctx context.Context, params openai.ChatCompletionNewPa
 	if err != nil {
 		return organs.Reply{}, s.config.Broke(ctx, err)
 	}
-	return answer.reply(s.config)
+	return answer.reply()
 }
 
 // unstreamed reads a server that answered all at once, or with an error under status 200.
@@ -141,9 +143,9 @@ func (s *Server) unstreamed(ctx context.Context, body io.Reader, answer *answer)
 	}
 	var whole chunk
 	if json.Unmarshal(data, &whole) != nil || len(whole.Choices) == 0 {
-		return organs.Reply{}, s.config.Refusal(http.StatusBadRequest, organs.Complaint(data))
+		return organs.Reply{}, s.config.Complaint(data, http.StatusBadRequest)
 	}
 	whole.Choices[0].Delta = whole.Choices[0].Message
 	answer.add(whole)
-	return answer.reply(s.config)
+	return answer.reply()
 }

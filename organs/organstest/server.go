@@ -18,11 +18,15 @@ import (
 
 // Habits that only some of the real servers have.
 const (
-	ShortIDs    = "Mistral: ids of nine letters"
+	Mistral     = "Mistral: ids of nine letters, no words right after a result, and thought among the parts of the content"
+	DeepSeek    = "DeepSeek: a thought on each of her messages"
+	OpenRouter  = "OpenRouter: signed thought that comes in pieces and goes back whole"
+	XAI         = "xAI: thought counts in the total, and not in the output"
 	Signatures  = "Gemini on its OpenAI-style route: a signature on each step's first call"
 	NewerOpenAI = "OpenAI's newer models: no max_tokens, and no response_format for a picture"
 	Thoughtless = "OpenAI's other models: no encrypted reasoning"
 	NoOpus      = "local voices: no Opus"
+	Realtime    = "OpenAI's realtime models: speech over a socket only"
 	Whisper     = "whisper.cpp: /inference, and no Opus"
 	OlderAzure  = "Azure: sound and pictures on the deployments path only"
 )
@@ -57,7 +61,7 @@ func (m *Model) Serve() *httptest.Server {
 	for route, handle := range map[string]http.HandlerFunc{
 		"GET /api/tags": m.list, "POST /api/show": m.show, "POST /api/chat": m.chat,
 		"GET /v1/models": m.list, "POST /v1/responses": m.respond, "GET /openai/deployments": m.list, "POST /openai/v1/responses": m.respond,
-		"POST /v1/stt": m.transcribe, "POST /v1/tts": m.speak, "POST /inference": m.transcribe,
+		"POST /v1/stt": m.transcribe, "POST /v1/tts": m.speak, "GET /v1/realtime": m.realtime, "POST /inference": m.transcribe,
 		"GET /v1/models/{model}": m.describe, "POST /v1/messages": m.message,
 		"GET /v1beta/models": m.list, "GET /v1beta/models/{model}": m.describe, "POST /v1beta/models/{model}": m.generate,
 		"POST /upload/v1beta/files": m.upload, "DELETE /v1beta/files/{name}": m.discard,
@@ -229,6 +233,14 @@ func emit(w http.ResponseWriter, event object) {
 }
 
 func (a Answer) output() int { return 7 + a.Thought }
+
+// stated is the output that a server reports beside its total.
+func (m *Model) stated(answer Answer) int {
+	if m.Habit == XAI {
+		answer.Thought = 0
+	}
+	return answer.output()
+}
 
 func (a Answer) thinks() bool { return a.Thinking != "" || a.Signature != "" }
 

@@ -23,9 +23,9 @@ import (
 type Options struct {
 	Roster  *persona.Roster
 	Version string
-	Link    func() string // makes a sign-in link
-	Stop    func()        // stops the daemon
-	Frame   any           // of the type that the websockets send
+	Link    func(ctx context.Context, from string) string // makes a sign-in link, for the user at that address if one is given
+	Stop    func()                                        // stops the daemon
+	Frame   any                                           // of the type that the websockets send
 
 	Machine *install.Machine // that set-up looks at; this one if nil
 }
@@ -47,10 +47,16 @@ func newAPI(mux *http.ServeMux, version string) huma.API {
 	return humago.New(mux, config)
 }
 
+// named gives an operation the id that /openapi.json needs.
+func named(op huma.Operation) huma.Operation {
+	op.OperationID = huma.GenerateOperationID(op.Method, op.Path, struct{}{})
+	return op
+}
+
 // add has a route's schemas derived at its first use. All of them take 2 MiB and several milliseconds, and most are never called.
 func add[I, O any](r *routes, op huma.Operation, run func(context.Context, *I) (*O, error)) {
 	if r.described != nil {
-		huma.Register(r.described, op, run)
+		huma.Register(r.described, named(op), run)
 		return
 	}
 	route := sync.OnceValue(func() http.Handler {
@@ -200,7 +206,7 @@ const mayBeNull = "may be null"
 
 func operation(route, summary string) huma.Operation {
 	method, path, _ := strings.Cut(route, " ")
-	op := huma.Operation{Method: method, Path: path, Summary: summary, OperationID: huma.GenerateOperationID(method, path, struct{}{})}
+	op := huma.Operation{Method: method, Path: path, Summary: summary}
 	op.BodyReadTimeout = -1 // the panel paces every body
 	if strings.HasSuffix(path, "/read") || strings.HasSuffix(path, "/turn") || strings.HasSuffix(path, "/completions") || path == importPath || strings.HasSuffix(path, "/evolve") {
 		op.MaxBodyBytes = maxBody

@@ -15,6 +15,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/prose"
 	"eternego/persona"
 )
 
@@ -25,6 +26,7 @@ const storedBytes, runningBytes = 200_000, 2000
 type work struct {
 	Summary string
 	Busy    bool
+	Millis  int64 // that it has been under way
 	Steps   []step
 	Partly  bool // these are only its last steps
 	Figures []named
@@ -76,15 +78,23 @@ func duration(millis int64) string {
 	return strings.NewReplacer("h", " h ", "m", " min ", "s", " s").Replace((time.Duration(millis) * time.Millisecond).Round(time.Second).String())
 }
 
-func summary(e *life.Effort) string {
-	var millis int64
+func lasted(e *life.Effort) (millis int64) {
 	for _, each := range e.Stages {
 		millis += each
 	}
+	return millis
+}
+
+func summary(e *life.Effort) string {
+	millis := lasted(e)
 	if e.Steps == 0 {
 		return "Thought for " + duration(millis)
 	}
-	return english.Plural(e.Steps, "step", "") + " in " + duration(millis)
+	steps := english.Plural(e.Steps, "step", "") + " in " + duration(millis)
+	if e.Failed > 0 { // her own words may say that all went well
+		steps += fmt.Sprintf(" · %d failed", e.Failed)
+	}
+	return steps
 }
 
 func figures(e *life.Effort) (all []named) {
@@ -135,7 +145,7 @@ func runningStep(call cycle.Event) step {
 	s := callStep(call.ToolName, call.Args)
 	s.Outcome, s.Progress, s.Detail = "running", call.Message, detail(call.ToolName, call.Args, "", runningBytes)
 	if call.Ended != nil {
-		s.Outcome, s.Detail.Result = string(life.Failed), clip(call.Result, runningBytes)
+		s.Outcome, s.Detail.Result = string(life.Failed), prose.ClipBytes(call.Result, runningBytes)
 		if call.OK {
 			s.Outcome = string(life.OK)
 		} else if call.Waiting {
@@ -146,7 +156,7 @@ func runningStep(call cycle.Event) step {
 }
 
 func detail(tool string, args json.RawMessage, result string, bytes int) stepDetail {
-	d := stepDetail{Tool: tool, Result: clip(result, bytes)}
+	d := stepDetail{Tool: tool, Result: prose.ClipBytes(result, bytes)}
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(args, &fields) != nil && len(args) > 0 {
 		fields = map[string]json.RawMessage{"arguments": args}
@@ -156,7 +166,7 @@ func detail(tool string, args json.RawMessage, result string, bytes int) stepDet
 		if json.Unmarshal(fields[name], &text) != nil {
 			text = string(fields[name])
 		}
-		d.Args = append(d.Args, named{name, clip(text, bytes)})
+		d.Args = append(d.Args, named{name, prose.ClipBytes(text, bytes)})
 	}
 	return d
 }
@@ -179,6 +189,9 @@ func Working(p *persona.Persona, thread string) template.HTML {
 	doing := p.Doing(thread)
 	stored, _ := p.Steps(thread, 0) // her banner tells of a record that cannot be read
 	w := work{Busy: doing.Effort != nil, Steps: storedSteps(stored), Partly: len(stored) == persona.MaxSteps, Figures: figures(doing.Effort)}
+	if w.Busy {
+		w.Millis = lasted(doing.Effort)
+	}
 	latest := stored[max(0, len(stored)-len(doing.Calls)):]
 	for _, call := range doing.Calls {
 		if call.Ended == nil || !slices.ContainsFunc(latest, func(m life.Message) bool { return m.Call != nil && m.Call.ID == call.ToolCallID }) {
@@ -198,6 +211,9 @@ func Working(p *persona.Persona, thread string) template.HTML {
 			if stage.Name == doing.Stage {
 				w.Summary = stage.Text
 			}
+		}
+		if len(w.Steps) > 0 {
+			w.Summary += ", after " + english.Plural(len(w.Steps), "step", "")
 		}
 	}
 	return render("chat-working", w)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"eternego/home/prose"
 )
 
 var replies = map[string]string{
@@ -16,6 +18,11 @@ var replies = map[string]string{
 	"❌ FAIL: no tests":               `ok verdict FAIL "❌ FAIL: no tests"`,
 	"> [__FAIL__]":                   `ok verdict FAIL "> [__FAIL__]"`,
 	"- Fail early":                   `ok report "- Fail early"`,
+	"FAILED: no tests":               `ok verdict FAIL "FAILED: no tests"`,
+	"No beans.\n**Verdict:** fail":   `ok verdict FAIL "No beans.\n**Verdict:** fail"`,
+	"No beans.\n\n**FAIL**":          `ok verdict FAIL "No beans.\n\n**FAIL**"`,
+	"Mended:\n--- FAIL: TestA":       `ok report "Mended:\n--- FAIL: TestA"`,
+	"Failsafe added":                 `ok report "Failsafe added"`,
 	"It would FAIL":                  `ok report "It would FAIL"`,
 	"## Verdict: **FAIL**":           `ok verdict FAIL "## Verdict: **FAIL**"`,
 	"FAIL\n```todos\nrubbish\n```":   `ok verdict FAIL "FAIL"`,
@@ -62,7 +69,7 @@ func FuzzReply(f *testing.F) {
 			t.Errorf("a %s of %+v", o.kind, o.reply)
 		}
 		for _, piece := range o.reply.todos {
-			if title := piece.draft().Title; title == "" || title != oneLine(title) || utf8.RuneCountInString(title) > maxTitle {
+			if title := piece.draft().Title; title == "" || title != prose.Plain(title) || utf8.RuneCountInString(title) > maxTitle {
 				t.Errorf("a piece is called %q", title)
 			}
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"eternego/home/bell"
+	"eternego/home/prose"
 	"eternego/home/sqlite"
 )
 
@@ -46,8 +48,8 @@ func (b *Board) Serve(ctx context.Context) {
 	})
 }
 
-// repeat does step now, at each signal, and at the time that step names, if it names one.
-func (b *Board) repeat(ctx context.Context, what string, wake signal, step func() (time.Time, error)) {
+// repeat does step now, at each ring of wake, and at the time that step names, if it names one.
+func (b *Board) repeat(ctx context.Context, what string, wake bell.Bell, step func() (time.Time, error)) {
 	var told string
 	for {
 		next, err := step()
@@ -111,7 +113,7 @@ func (c *change) claim(t *todo, worker Member) (*Progress, error) {
 	run.ID = c.saveRun(run)
 	c.exec("INSERT INTO prompts VALUES (?, ?, ?)", run.ID, run.System, run.Message)
 	job.Run, job.Persona = run.ID, worker.ID
-	return &Progress{claim: run, run: run.Run, job: job, urgent: make(signal, 1), locations: map[string]bool{}}, nil
+	return &Progress{claim: run, run: run.Run, job: job, urgent: bell.New(), locations: map[string]bool{}}, nil
 }
 
 // ending is what Crew.Work returned.
@@ -216,7 +218,7 @@ func (b *Board) end(run *Progress, end ending) error {
 			return nil
 		}
 		kept := c.keep(run, end.Outside)
-		kept.Reply, kept.Outside = clip(end.Reply, 2*maxText), kept.Outside || end.Outside
+		kept.Reply, kept.Outside = prose.Clip(end.Reply, 2*maxText), kept.Outside || end.Outside
 		return c.finish(kept, o, true)
 	})
 }

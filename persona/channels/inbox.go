@@ -74,8 +74,8 @@ func (s *session) take(ctx context.Context, in Incoming) error {
 	if known, err := s.hub.Home.Life.Holds(s.key(in.ID)); err != nil || known || slices.Contains(s.ledger.place().Seen, in.ID) {
 		return err
 	}
-	signal(s.spoke)
-	signal(s.relist)
+	s.spoke.Ring()
+	s.relist.Ring()
 	switch {
 	case in.Pressed != "":
 		return s.press(in)
@@ -114,7 +114,7 @@ func (s *session) admit(in Incoming) (bool, error) {
 	s.mu.Lock()
 	s.person = in.Sender
 	s.mu.Unlock()
-	signal(s.stir)
+	s.stir.Ring()
 	if err := s.hub.change(s.link, func(entry *home.Channel) { entry.Sender, entry.With = in.Sender, in.SenderName }); err != nil {
 		s.log.Warn("the paired account was not stored", "cause", err)
 	}
@@ -193,11 +193,11 @@ func (s *session) hear(ctx context.Context, in Incoming) error {
 // heedStop looks for a Stop among what waits behind a message whose files are slow to come, until it is ended.
 // That stops her work at once, and still takes its turn afterwards, so the order of what was said holds.
 func (s *session) heedStop(ctx context.Context, slow Incoming) (end func()) {
-	later := slow.Later
-	if later == nil {
-		later = func(ctx context.Context, see func(Incoming) error) error {
-			return s.Missed(ctx, slow.Chat, slow.ID, see)
+	later := func(ctx context.Context, see func(Incoming) error) (err error) {
+		if slow.Later != nil {
+			err = slow.Later(ctx, see)
 		}
+		return errors.Join(err, s.Missed(ctx, slow.Chat, slow.ID, see)) // the connection may have ended meanwhile
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var looking sync.WaitGroup

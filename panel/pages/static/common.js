@@ -18,13 +18,35 @@ export function the(selector, kind, within = document) {
 }
 
 /**
- * Calls the API: a GET without a body, a POST with one. It throws the API's own sentence.
+ * Returns a new element.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {object} [properties]
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} html that the server rendered */
+export const parse = (html) => make("template", { innerHTML: html }).content;
+
+/** @type {(n: number, thing: string) => string} */
+export const counted = (n, thing) => `${n.toLocaleString("en")} ${thing}${n === 1 ? "" : "s"}`;
+
+/** @param {unknown} failure */
+export const cause = (failure) => (failure instanceof Error ? failure.message : String(failure));
+
+/**
+ * Makes a request: a GET without a body, a POST with one. It throws the API's own sentence.
  * @param {string} path
  * @param {object} [body]
  * @param {string} [method] of a request without a body, such as DELETE
- * @returns {Promise<any>}
  */
-export async function call(path, body, method) {
+export async function ask(path, body, method) {
   /** @type {RequestInit} */
   let request = { method };
   if (body instanceof FormData) request = { method: "POST", body };
@@ -32,10 +54,12 @@ export async function call(path, body, method) {
   const response = await fetch(path, request).catch(() => {
     throw new Error("eternego does not answer; start it with `eternego launch` and try again");
   });
-  const answer = JSON.parse(await response.text(), exact);
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
+  if (!response.ok) throw new Error((await response.json()).detail);
+  return response;
 }
+
+/** @type {(path: string, body?: object, method?: string) => Promise<any>} ask, for an answer in JSON */
+export const call = async (path, body, method) => JSON.parse(await (await ask(path, body, method)).text(), exact);
 
 /**
  * Keeps as text a whole number that a script would round.
@@ -49,13 +73,43 @@ const exact = (_, value, read) => (Number.isInteger(value) && !Number.isSafeInte
  * Shows one of the API's sentences, with what is between backticks as code.
  * @param {Element} place
  * @param {string} text
+ * @param {string} [who] the id of the persona that it is about
  */
-export function show(place, text) {
+export function show(place, text, who = document.body.dataset.persona) {
   const whole = text && text.replace(/^(?!eternego)[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase()) + ".";
   place.replaceChildren(...whole.split("`").filter((part, i) => part || i).map((part, i) => {
     if (i % 2 === 0) return part;
-    return Object.assign(document.createElement("code"), { textContent: part });
+    return make("code", { textContent: part });
   }));
+  const commands = text.match(/`eternego [^`]*`/g);
+  if (commands && who) linkCures(place, who, commands.join()).catch(() => {}); // the sentence stands without them
+}
+
+/**
+ * Ends a sentence with links to the other pages that do what its commands do.
+ * @param {Element} place
+ * @param {string} who
+ * @param {string} commands
+ */
+async function linkCures(place, who, commands) {
+  const end = place.lastChild;
+  const response = await fetch(`/persona/${who}/cures?${new URLSearchParams({ for: commands })}`);
+  const { links } = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok || place.lastChild !== end) return;
+  for (const link of [...links]) {
+    if (link.pathname === location.pathname || link.pathname === `${location.pathname}/now`) continue;
+    link.className = "cure";
+    place.append(" ", link);
+  }
+}
+
+/**
+ * Says how long something has taken once that is long, so that a slow model does not look like a dead one.
+ * @param {number} began as performance.now() had it
+ */
+export function waited(began) {
+  const seconds = Math.floor((performance.now() - began) / 1000);
+  return seconds < 5 ? "" : ` ${seconds >= 60 ? `${Math.floor(seconds / 60)} min ` : ""}${seconds % 60} s`;
 }
 
 /**
@@ -69,15 +123,18 @@ export async function busy(button, work) {
   const label = [...button.childNodes];
   if (error) show(error, "");
   button.ariaDisabled = "true"; // unlike disabled, this keeps the focus
-  if (button.dataset.busy) button.textContent = button.dataset.busy;
+  const [began, clock] = [performance.now(), Object.assign(document.createElement("span"), { className: "waited", ariaHidden: "true" })];
+  if (button.dataset.busy) button.replaceChildren(button.dataset.busy, clock);
+  const ticking = setInterval(() => (clock.textContent = waited(began)), 1000);
   try {
     await work();
   } catch (failure) {
-    const sentence = failure instanceof Error ? failure.message : String(failure);
+    const sentence = cause(failure);
     if (error) show(error, sentence);
     else tell(sentence, true);
     error?.scrollIntoView({ block: "nearest" });
   } finally {
+    clearInterval(ticking);
     button.ariaDisabled = null;
     if (button.dataset.busy) button.replaceChildren(...label);
   }

@@ -1,4 +1,4 @@
-import { call, onSubmit, show, the } from "./common.js";
+import { call, make, onSubmit, show, the } from "./common.js";
 import { handOver, withoutFlags } from "./onboarding.js";
 import { partsOf, pick } from "./picker.js";
 import { offerOllama } from "./prepare.js";
@@ -25,7 +25,7 @@ const option = (name) => the(`[value="${name}"]`, HTMLOptionElement, provider);
  * @param {string} label
  * @param {() => void} onclick
  */
-const source = (label, onclick) => Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick });
+const source = (label, onclick) => make("button", { type: "button", textContent: label, onclick });
 
 // A server on this computer is filled in. A key that was found waits until its provider is picked.
 async function look() {
@@ -52,7 +52,7 @@ async function look() {
 look().catch((failure) => show(looking, failure.message));
 
 onSubmit(form, async (fields) => {
-  const created = await call("/api/persona/create", Object.fromEntries(fields)).catch(withoutFlags);
+  const created = await call("/api/persona/create?offer=true", Object.fromEntries(fields)).catch(withoutFlags);
   await handOver(created, "Meet her");
   location.replace(`/persona/${created.persona.id}/chat`);
 });

@@ -1,4 +1,4 @@
-import { call, fieldsOf, onSubmit, the } from "./common.js";
+import { call, fieldsOf, make, onSubmit, the } from "./common.js";
 import { folderOf, handOver, showNotes, withoutFlags } from "./onboarding.js";
 import "./picker.js";
 
@@ -35,7 +35,7 @@ async function readFolder() {
 }
 
 onSubmit(form, async () => {
-  const imported = await call("/api/persona/import", { ...fieldsOf(form), ...(await readFolder()) }).catch(withoutFlags);
+  const imported = await call("/api/persona/import?offer=true", { ...fieldsOf(form), ...(await readFolder()) }).catch(withoutFlags);
   /** @type {{persona: {id: string, name: string}, notes: string[], reach: {kind: string, target: string}[]}} */
   const { persona, notes, reach } = imported;
   const meet = () => location.replace(`/persona/${persona.id}/chat`);
@@ -43,10 +43,10 @@ onSubmit(form, async () => {
   await handOver(imported, more ? "Go on" : "Meet her");
   if (!more) return meet();
 
-  showNotes(notes);
+  showNotes(notes, persona.id);
   const asked = reach.map((grant) => {
-    const box = Object.assign(document.createElement("input"), { type: "checkbox" });
-    const label = Object.assign(document.createElement("label"), { className: "check" });
+    const box = make("input", { type: "checkbox" });
+    const label = make("label", { className: "check" });
     label.append(box, `${grant.kind === "write" ? "Read and write" : "Read"} in ${grant.target}`);
     the("#reach", HTMLElement).append(label);
     return { box, grant };

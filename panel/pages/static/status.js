@@ -1,4 +1,4 @@
-import { busy, call, hers, onPress, redraw, show, tell, the } from "./common.js";
+import { busy, call, hers, make, onPress, redraw, show, tell, the } from "./common.js";
 import { keepPhrase } from "./phrase.js";
 import { listen } from "./socket.js";
 
@@ -39,30 +39,40 @@ if (document.querySelector(".lanes")) setInterval(refresh, 60_000);
 onPress("data-phrase", async ({ dataset }) => {
   if (dataset.phrase && !confirm(dataset.phrase)) return;
   const her = await call(hers);
-  const { recovery_phrase, warning } = await call(`${hers}/diary/new-phrase`, {});
+  const { recovery_phrase, warning } = await call(`${hers}/diary/new-phrase?offer=true`, {});
   const place = document.createElement("div");
-  view.replaceChildren(Object.assign(document.createElement("h2"), { textContent: "Her 24 words" }), place);
+  view.replaceChildren(make("h2", { textContent: "Her 24 words" }), place);
   await keepPhrase(place, recovery_phrase, her);
   await redraw();
   view.focus();
   tell(warning || "her diary is written under her new words", Boolean(warning));
 });
 
+/** @typedef {{verdict: string, text: string, cure?: string, fixable?: boolean}} Finding */
+
+/** @param {Finding} finding */
+function rowOf({ verdict, text, cure }) {
+  /** @type {Record<string, string[]>} */
+  const tags = { ok: ["fine", "good"], note: ["note", ""], wrong: ["wrong", "bad"], fixed: ["mended", "good"] };
+  const [row, words] = [make("li", { className: "row" }), document.createElement("p")];
+  show(words.appendChild(document.createElement("span")), text);
+  if (cure) show(words.appendChild(document.createElement("small")), cure);
+  row.append(words, make("span", { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
+  return row;
+}
+
 onPress("data-examine", async ({ dataset }) => {
   const form = the("#checkup", HTMLFormElement);
   form.dataset.edited = ""; // so that a redraw keeps the findings
-  /** @type {{findings: {verdict: string, text: string, cure?: string, fixable?: boolean}[]}} */
-  const { findings } = await call(`${hers}/doctor`, { fix: dataset.examine === "fix" });
-  /** @type {Record<string, string[]>} */
-  const tags = { ok: ["fine", "good"], note: ["note", ""], wrong: ["wrong", "bad"], fixed: ["mended", "good"] };
-  the("ul", HTMLElement, form).replaceChildren(...findings.map(({ verdict, text, cure }) => {
-    const [row, words] = [Object.assign(document.createElement("li"), { className: "row" }), document.createElement("p")];
-    show(words, text);
-    if (cure) show(words.appendChild(document.createElement("small")), cure);
-    row.append(words, Object.assign(document.createElement("span"), { className: `tag ${tags[verdict][1]}`, textContent: tags[verdict][0] }));
-    return row;
-  }));
-  the("[data-examine=fix]", HTMLElement, form).hidden = !findings.some((each) => each.fixable);
+  const asked = { fix: dataset.examine === "fix" };
+  /** @type {Finding[]} */
+  const shared = (await call("/api/doctor", asked)).findings; // first, since its cures may let hers be read
+  /** @type {Finding[]} */
+  const own = (await call(`${hers}/doctor`, asked)).findings;
+  the("ul", HTMLElement, form).replaceChildren(...own.map(rowOf));
+  the("h3 + ul", HTMLElement, form).replaceChildren(...shared.map(rowOf));
+  the("h3", HTMLElement, form).hidden = false;
+  the("[data-examine=fix]", HTMLElement, form).hidden = ![...own, ...shared].some((each) => each.fixable);
   if (dataset.examine) the("[data-examine]", HTMLElement, form).focus();
 });
 
@@ -79,7 +89,7 @@ async function verify(form) {
   const said = verdict.appendChild(document.createElement("p"));
   said.textContent = faulty.length ? `These words open ${entries(whole)}, but not:` : `These are her words. They open ${entries(whole)}, with nothing damaged.`;
   if (faulty.length) {
-    const lines = faulty.map(({ file, problem }) => Object.assign(document.createElement("li"), { textContent: `${file}: ${problem}` }));
+    const lines = faulty.map(({ file, problem }) => make("li", { textContent: `${file}: ${problem}` }));
     verdict.appendChild(document.createElement("ul")).append(...lines);
   }
   if (earlier) verdict.appendChild(document.createElement("p")).textContent = `Her earlier words are needed for ${entries(earlier)} from before these.`;

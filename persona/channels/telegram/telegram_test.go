@@ -2,7 +2,9 @@ package telegram_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -15,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"eternego/home/hometest"
 	"eternego/persona/channels"
 	"eternego/persona/channels/channelstest"
 	"eternego/persona/channels/telegram"
@@ -92,12 +95,7 @@ func wantTrouble(t *testing.T, err, kind error, words string) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = hometest.Must
 
 func ignore(channels.Incoming) error { return nil }
 
@@ -226,6 +224,29 @@ func TestNoErrorHoldsTheToken(t *testing.T) {
 	}
 }
 
+func TestNoErrorOfADownloadHoldsTheToken(t *testing.T) {
+	s := begin(t)
+	_, secret, _ := strings.Cut(s.service.Token(), ":")
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.URL.Path, "/file/") {
+			s.service.ServeHTTP(w, r)
+			return
+		}
+		connection, _, _ := http.NewResponseController(w).Hijack()
+		_, _ = io.WriteString(connection, r.URL.Path+"\r\n\r\n")
+		_ = connection.Close()
+	}))
+	defer proxy.Close()
+	s.service.Say(channelstest.Said{Account: "owner", File: &channelstest.File{Name: "plan.pdf", Data: []byte("words")}})
+	err := open(t, proxy.URL, s.service.Token(), 0).Receive(t.Context(), func(in channels.Incoming) error {
+		_, err := in.Files[0].Open(t.Context())
+		return cmp.Or(err, errors.New("the file came"))
+	}, func() {})
+	if wantTrouble(t, err, channels.ErrPassing, "/file/bot"); strings.Contains(err.Error(), secret) {
+		t.Errorf("error = %v", err)
+	}
+}
+
 func TestATokenIsTakenAsPeoplePasteIt(t *testing.T) {
 	s := begin(t)
 	token := s.service.Token()
@@ -273,6 +294,28 @@ func TestWhatIsSaidArrivesAsWords(t *testing.T) {
 	if in := s.hear(channelstest.Said{Text: "hi", Group: true, Bot: true}, nil); in.Direct || !in.Bot {
 		t.Errorf("a bot in a group arrived as %+v", in)
 	}
+}
+
+func TestARichMessageArrivesWhole(t *testing.T) {
+	in := begin(t).hear(channelstest.Said{}, map[string]any{"rich_message": json.RawMessage(`{"blocks":[
+		{"type":"heading","size":1,"text":"Plan"},
+		{"type":"paragraph","text":["Read ",{"type":"bold","text":{"type":"url","text":"this","url":"https://x.example"}},{"type":"custom_emoji","alternative_text":"🐝"}]},
+		{"type":"list","items":[{"label":"1.","blocks":[{"type":"paragraph","text":"one"},
+			{"type":"list","items":[{"label":"-","has_checkbox":true,"is_checked":true,"blocks":[{"type":"paragraph","text":"done"}]}]}]}]},
+		{"type":"table","cells":[[{"text":"a"},{},{"text":"c"}]]},
+		{"type":"pre","language":"go","text":"x := 1"},
+		{"type":"blockquote","blocks":[{"type":"a new kind","text":"said"}],"credit":"someone"},
+		{"type":"collage","blocks":[{"type":"photo","photo":[{"file_id":"p"}],"caption":{"text":"bees"}}]}]}`)})
+	const want = "# Plan\nRead this (https://x.example)🐝\n1. one\n  - [x] done\n| a |  | c |\n```go\nx := 1\n```\n> said\n> someone\nbees"
+	if in.Text != want || len(in.Files) != 1 || in.Files[0].Name != "photo.jpg" {
+		t.Errorf("it arrived as %q with %+v", in.Text, in.Files)
+	}
+}
+
+func TestAnUnknownKindOfMessageIsPassedOnAndANoticeIsNot(t *testing.T) {
+	s := begin(t)
+	s.service.SayWith(channelstest.Said{Account: "owner"}, map[string]any{"pinned_message": map[string]any{"text": "hello"}})
+	s.hear(channelstest.Said{}, map[string]any{"poll": map[string]any{"question": "Which?"}})
 }
 
 func TestAPressIsPassedOnAndAnsweredAndAnEditRemovesTheButtons(t *testing.T) {
