@@ -15,6 +15,7 @@ import (
 
 	"eternego/diary"
 	"eternego/home"
+	"eternego/home/secrets"
 	"eternego/persona/channels"
 	"eternego/persona/templates"
 )
@@ -33,14 +34,20 @@ type Birth struct {
 
 	from       *templates.Template // in place of Template
 	finish     func(*home.Config)  // has the last word on her draft
-	phraseless bool                // nobody is there to be shown a phrase, so she gets none yet
+	searchKey  string
+	phraseless bool // nobody is there to be shown a phrase, so she gets none yet
 }
 
-// takeAfter has her start with the Mind, time zone and search of another, and a copy of that Mind's key. The Mind is not tested again.
+// takeAfter has her start with the Mind, time zone and search of another, and copies of their keys. The Mind is not tested again.
 func (b *Birth) takeAfter(h *home.Home, other home.Config) error {
 	mind := other.Thinking
 	key, err := h.Secrets.Resolve(mind.APIKey)
 	b.Thinking, b.NoCheck = Model{Provider: mind.Provider, Name: mind.Model, URL: mind.URL, Key: key}, true
+	if name := other.Search.Key(); name != "" {
+		if key, source, _ := h.Secrets.Find(name); source == secrets.InOwn { // any other source answers her too
+			b.searchKey = key
+		}
+	}
 	b.finish = func(config *home.Config) {
 		mind.APIKey = config.Thinking.APIKey // her own copy
 		config.Thinking, config.Timezone, config.Search = mind, other.Timezone, other.Search
@@ -107,6 +114,9 @@ func (r *Roster) Create(ctx context.Context, birth Birth) (born Born, err error)
 	born.Warning = chosen.warning
 	if err = errors.Join(chosen.keep(draft.Home), template.Furnish(draft.Files, &config)); err == nil && birth.finish != nil {
 		birth.finish(&config)
+	}
+	if err == nil && birth.searchKey != "" {
+		_, err = draft.Secrets.Set(config.Search.Key(), birth.searchKey)
 	}
 	if err == nil {
 		err = errors.Join(draft.SaveConfig(config), draft.Life.Create(), draft.SaveState(home.State{Status: home.Active, LastNight: time.Now()}))
