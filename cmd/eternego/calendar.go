@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +53,13 @@ func rangeFlags(cmd *cobra.Command) func() string {
 
 func entryKind(kind string) string { return strings.Replace(kind, life.Schedule, "work", 1) }
 
+// tellZone says so if one of her times is not what this machine's clock shows then.
+func tellZone(t time.Time) {
+	if t.Format(time.DateTime) != t.Local().Format(time.DateTime) {
+		tell("These times are in her zone, UTC%s, and not in this machine's.", t.Format("-07:00"))
+	}
+}
+
 func (c *cli) calendarList() *cobra.Command {
 	var query func() string
 	cmd := c.herCommand("list", "List what is to come", func(ctx context.Context) error {
@@ -62,6 +70,8 @@ func (c *cli) calendarList() *cobra.Command {
 		return c.print(all, func() {
 			if len(all) == 0 {
 				tell("Nothing is to come.")
+			} else {
+				tellZone(all[0].Next)
 			}
 			rows := make([][]string, len(all))
 			for i, e := range all {
@@ -131,6 +141,8 @@ func (c *cli) calendarRuns() *cobra.Command {
 		return c.print(all, func() {
 			if len(all) == 0 {
 				tell("Nothing has come due.")
+			} else {
+				tellZone(all[0].Due)
 			}
 			rows := make([][]string, len(all))
 			for i, r := range all {

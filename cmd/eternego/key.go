@@ -147,7 +147,7 @@ func printKeys(keys []persona.ClientKey) {
 		if t.IsZero() {
 			return "never"
 		}
-		return t.Local().Format("2006-01-02 15:04")
+		return clock(t)
 	}
 	rows := [][]string{{"NAME", "KEY", "MADE", "LAST USED", "EXPIRES", "HAS"}}
 	for _, key := range keys {

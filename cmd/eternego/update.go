@@ -110,7 +110,7 @@ func (c *cli) updateStatus(root home.Root) error {
 			say("Releases come from %s; the daemon looks every %s.", from.URL, from.Every)
 		}
 		if !last.Time.IsZero() {
-			say("%s: %s", last.Time.Local().Format("2006-01-02 15:04"), told(last))
+			say("%s: %s", clock(last.Time), told(last))
 		}
 	})
 }
