@@ -143,14 +143,14 @@ func (s *Series) byRRule(text string) error {
 		return fmt.Errorf("a COUNT is from 1 to %d", maxCount)
 	}
 	s.count, rule.Count, rule.Until = rule.Count, 0, time.Time{}
+	if _, err := rrule.NewRRule(*rule); err != nil {
+		return err
+	}
 	return s.byRule(*rule)
 }
 
 // byRule takes a rule apart into days and times of day. It refuses what the library would never finish, or panic on.
 func (s *Series) byRule(rule rrule.ROption) error {
-	if _, err := rrule.NewRRule(rule); err != nil {
-		return err
-	}
 	inMonth := rule.Freq != rrule.YEARLY || len(rule.Bymonth) > 0
 	switch {
 	case !rule.Dtstart.IsZero():
