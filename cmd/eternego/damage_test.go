@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
+	model "eternego/organs/organstest"
 	"eternego/panel/api"
 	"eternego/persona"
 	"eternego/persona/board"
@@ -198,4 +200,30 @@ func TestASlowModelHoldsUpNeitherMessagesNorStop(t *testing.T) {
 	r.post(ada("/doctor"), persona.Examination{NoCalls: true}, nil)
 	r.post(ada("/read"), api.Reading{Message: "Stop"}, nil)
 	r.check()
+}
+
+func TestAnAnswerThatComesAfterSheGaveUpOnItIsDropped(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.post(ada("/update"), api.Update{Settings: map[string]string{"thinking.silence_timeout": "2"}}, nil)
+	late := model.Call("write_file", model.Args("path", "late.txt", "content", "late"))
+	late.Text = "Too late."
+	slow := model.New(func(model.Heard) model.Answer { return late }).Serve()
+	defer slow.Close()
+	retried, sent := make(chan struct{}), make(chan struct{})
+	r.instead.Store(new(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		defer close(sent)
+		select {
+		case <-retried:
+			slow.Config.Handler.ServeHTTP(w, request)
+		case <-t.Context().Done():
+		}
+	})))
+	r.work()
+	close(retried)
+	<-sent
+	r.check()
+	if said := r.said()[life.Assistant]; strings.Contains(said, late.Text) || disk.Exists(r.workspace().Path("late.txt")) {
+		t.Errorf("the late answer was taken; she said %q", said)
+	}
 }
