@@ -198,7 +198,7 @@ func TestADamagedEntryIsRefusedAndNeverPassedOver(t *testing.T) {
 		_, err := unpack(t, string(folder), "")
 		refused(t, err, newest+" is cut short or altered")
 	}
-	other, err := NewPhrase()
+	other, err := newPhrase()
 	ok(t, err)
 	_, err = Choose(t.Context(), string(folder), "", other)
 	refused(t, err, "these words do not open this diary; give the recovery phrase")

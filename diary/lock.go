@@ -121,7 +121,7 @@ func Lock(h *home.Home, phrase Phrase) error {
 // Rekey gives her a new phrase, and a full entry under it. If it is only offered,
 // her earlier words go on opening all that she writes until Confirm.
 func Rekey(ctx context.Context, h *home.Home, offered bool) (phrase Phrase, warning string, err error) {
-	if phrase, err = NewPhrase(); err != nil {
+	if phrase, err = newPhrase(); err != nil {
 		return "", "", err
 	}
 	l, err := lockFor(phrase)

@@ -31,8 +31,8 @@ const (
 // Phrase is a recovery phrase: 24 words of the BIP-39 English list, with single spaces between.
 type Phrase string
 
-// NewPhrase draws a phrase.
-func NewPhrase() (Phrase, error) {
+// newPhrase draws a phrase.
+func newPhrase() (Phrase, error) {
 	entropy, err := bip39.NewEntropy(256)
 	if err != nil {
 		return "", err

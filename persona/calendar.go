@@ -16,7 +16,7 @@ import (
 // Limits on her calendar. The counts are of entries that have a time left.
 const (
 	MaxEntryText = 2000 // characters
-	MaxReminders = 10_000
+	maxReminders = 10_000
 	MaxSchedules = 100
 
 	reminderGap = time.Minute // the least between two times of one entry
@@ -131,7 +131,7 @@ func (s *sitting) bookable(id int64) (life.Entry, error) {
 }
 
 func (s *sitting) roomFor(kind string) error {
-	most := map[string]int{life.Reminder: MaxReminders, life.Schedule: MaxSchedules}[kind]
+	most := map[string]int{life.Reminder: maxReminders, life.Schedule: MaxSchedules}[kind]
 	count, err := s.tx.CountToCome(kind)
 	if err == nil && count >= most {
 		return refuse(ErrConflict, "the calendar holds %d entries of that kind, which is its limit; remove one first", most)

@@ -15,7 +15,7 @@ import (
 
 // Limits on her webhooks. The last three are of each.
 const (
-	MaxWebhooks     = 20
+	maxWebhooks     = 20
 	MaxWebhookBody  = 64 << 10 // bytes
 	webhookHourly   = 30       // calls
 	webhookUnserved = 10       // calls whose work has not ended
@@ -41,8 +41,8 @@ func (p *Persona) AddWebhook(text string) (hook Booked, key string, err error) {
 	err = p.sit(func(s *sitting) error {
 		if all, err := s.tx.Entries(life.Webhook); err != nil {
 			return err
-		} else if len(all) >= MaxWebhooks {
-			return refuse(ErrConflict, "she has %d webhooks, which is the limit; remove one first", MaxWebhooks)
+		} else if len(all) >= maxWebhooks {
+			return refuse(ErrConflict, "she has %d webhooks, which is the limit; remove one first", maxWebhooks)
 		}
 		hook.Entry = life.Entry{Kind: life.Webhook, Text: text, Due: s.now, Created: s.now, Done: true, Key: keyDigest(key)}
 		return s.tx.SaveEntry(&hook.Entry)

@@ -48,7 +48,7 @@ func FromFolder(path string) (Draft, error) {
 	if err != nil || !filepath.IsAbs(path) {
 		return Draft{}, fmt.Errorf("there is no folder %s on eternego's machine; give the whole path of one that holds a %s", path, ManifestFile)
 	}
-	m, err := ReadManifest(disk.Folder(real))
+	m, err := readManifest(disk.Folder(real))
 	if err != nil {
 		return Draft{}, fmt.Errorf("the plugin %s cannot be used: %w", filepath.Base(path), err)
 	}

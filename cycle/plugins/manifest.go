@@ -112,8 +112,8 @@ func CheckID(id string) error {
 	return nil
 }
 
-// ReadManifest reads and checks the manifest in a folder. Its error names the file and the line.
-func ReadManifest(folder disk.Folder) (Manifest, error) {
+// readManifest reads and checks the manifest in a folder. Its error names the file and the line.
+func readManifest(folder disk.Folder) (Manifest, error) {
 	file := folder.Path(ManifestFile)
 	text, err := folder.ReadExact(ManifestFile)
 	if err != nil || strings.TrimSpace(text) == "" {

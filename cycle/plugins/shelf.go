@@ -200,7 +200,7 @@ func (s *Shelf) load(id string, isFolder bool) *Plugin {
 }
 
 func (s *Shelf) readOwn(id string) (Manifest, error) {
-	own, err := ReadManifest(s.Folder(id))
+	own, err := readManifest(s.Folder(id))
 	if err == nil && own.ID != id {
 		err = fmt.Errorf("%s says that its id is %s; give the folder and the id one name", s.Folder(id).Path(ManifestFile), own.ID)
 	}

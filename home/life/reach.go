@@ -6,8 +6,8 @@ import (
 	"eternego/home/sqlite"
 )
 
-// LongestExposure bounds a stretch that Expose records.
-const LongestExposure = 25 * time.Hour
+// longestExposure bounds a stretch that Expose records.
+const longestExposure = 25 * time.Hour
 
 // BeginCommand stores m, which names a background command, and records that command as running under m's ID.
 func (t *Tx) BeginCommand(m *Message) error {
@@ -37,7 +37,7 @@ func (t *Tx) Expose(began, ended time.Time) error {
 // Exposed reports whether a time lies in a stretch that Expose recorded.
 func (db *DB) Exposed(at time.Time) (bool, error) {
 	return sqlite.One(db, sqlite.Value[bool], "SELECT 1 FROM exposures WHERE began BETWEEN ?1 AND ?2 AND ended >= ?2 LIMIT 1",
-		at.Add(-LongestExposure).UnixMicro(), at.UnixMicro())
+		at.Add(-longestExposure).UnixMicro(), at.UnixMicro())
 }
 
 // EverExposed reports whether Expose has recorded anything.

@@ -14,8 +14,8 @@ import (
 	"eternego/home/disk"
 )
 
-// MaxValue is the most bytes in a secret.
-const MaxValue = 64 << 10
+// maxValue is the most bytes in a secret.
+const maxValue = 64 << 10
 
 // notText is what bytes of another encoding are read as.
 const notText = "\x00\uFFFD"
@@ -61,7 +61,7 @@ func (s *Store) Check(name, value string) error {
 	switch value = strings.TrimSpace(value); {
 	case value == "":
 		return errors.New("the value is empty; give it on stdin, or at the prompt")
-	case len(value) > MaxValue || strings.ContainsAny(value, notText):
+	case len(value) > maxValue || strings.ContainsAny(value, notText):
 		return errors.New("a secret is text of at most 64 KiB; encode other bytes in base64")
 	}
 	for other := range files(s.written()) {

@@ -14,8 +14,8 @@ import (
 	"unicode"
 )
 
-// EmbedderWindow is the bytes of one text that the fake embedder takes.
-const EmbedderWindow = 800
+// embedderWindow is the bytes of one text that the fake embedder takes.
+const embedderWindow = 800
 
 // Weights is one embedding model. A text's vector is the sum of its words', and synonyms share theirs.
 type Weights struct {
@@ -112,7 +112,7 @@ func (e *Embedder) embed(w http.ResponseWriter, r *http.Request) {
 		answer = Answer{Status: http.StatusNotFound, Error: fmt.Sprintf("model %q not found, try pulling it first", request.Model)}
 	case len(request.Input) > 32:
 		answer = Answer{Status: http.StatusRequestEntityTooLarge, Error: "batch size > maximum allowed batch size 32"}
-	case slices.ContainsFunc(request.Input, func(text string) bool { return len(text) > EmbedderWindow }):
+	case slices.ContainsFunc(request.Input, func(text string) bool { return len(text) > embedderWindow }):
 		answer = Answer{Status: http.StatusBadRequest, Error: "the input length exceeds the context length"}
 	case trouble != nil:
 		answer = trouble(request.Input)

@@ -14,7 +14,7 @@ import (
 func press(line *Line, bursts ...string) (actions []Action) {
 	for _, burst := range bursts {
 		for in := bufio.NewReader(strings.NewReader(burst)); ; {
-			key, err := ReadKey(in)
+			key, err := readKey(in)
 			if err != nil {
 				break
 			}
@@ -59,8 +59,8 @@ func TestKeysEditTheLine(t *testing.T) {
 
 func TestAHugePasteIsCutAndEnds(t *testing.T) {
 	var line Line
-	press(&line, "\x1b[200~"+strings.Repeat("x", MaxPaste+1000)+"\x1b[201~!")
-	if text := line.Text(); len(text) != MaxPaste+1 || !strings.HasSuffix(text, "x!") {
+	press(&line, "\x1b[200~"+strings.Repeat("x", maxPaste+1000)+"\x1b[201~!")
+	if text := line.Text(); len(text) != maxPaste+1 || !strings.HasSuffix(text, "x!") {
 		t.Errorf("the line holds %d bytes", len(text))
 	}
 }

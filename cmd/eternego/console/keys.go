@@ -42,8 +42,8 @@ type Key struct {
 	Text   string
 }
 
-// MaxPaste is the most bytes of one paste that are kept. It is past what a message may hold, so a cut one is never sent.
-const MaxPaste = 2 << 20
+// maxPaste is the most bytes of one paste that are kept. It is past what a message may hold, so a cut one is never sent.
+const maxPaste = 2 << 20
 
 // Inert keeps text from a model or a page from steering the terminal.
 func Inert(text string) string {
@@ -55,8 +55,8 @@ func Inert(text string) string {
 	}, text)
 }
 
-// ReadKey waits for the next key of a terminal in raw mode.
-func ReadKey(in *bufio.Reader) (Key, error) {
+// readKey waits for the next key of a terminal in raw mode.
+func readKey(in *bufio.Reader) (Key, error) {
 	r, _, err := in.ReadRune()
 	switch {
 	case err != nil:
@@ -139,8 +139,8 @@ func readPaste(in *bufio.Reader) (Key, error) {
 		if err != nil {
 			return Key{}, err
 		}
-		if text = append(text, next); len(text) > MaxPaste+len(end) {
-			text = append(text[:MaxPaste], text[MaxPaste+1:]...)
+		if text = append(text, next); len(text) > maxPaste+len(end) {
+			text = append(text[:maxPaste], text[maxPaste+1:]...)
 		}
 	}
 	return Key{Paste, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text[:len(text)-len(end)]))}, nil

@@ -31,7 +31,7 @@ func Open(ctx context.Context) (screen *Screen, keys <-chan Key, restore func(),
 	go func() { // a read of a terminal cannot be cancelled, so this may last until the process ends
 		defer close(pressed)
 		for reader := bufio.NewReader(os.Stdin); ; {
-			key, err := ReadKey(reader)
+			key, err := readKey(reader)
 			if err != nil {
 				return
 			}

@@ -39,7 +39,7 @@ func serve(in io.Reader, out io.Writer) {
 		if requests.Decode(&request) != nil {
 			return
 		}
-		orphaned := time.AfterFunc(2*MaxTime, func() { os.Exit(1) }) // a daemon would have ended it
+		orphaned := time.AfterFunc(2*maxTime, func() { os.Exit(1) }) // a daemon would have ended it
 		var done answer
 		err := unlimited
 		if err == nil {
@@ -129,7 +129,7 @@ func (c *conn) confined(query string) (uintptr, error) {
 		return 0, err
 	}
 	sqlite.Xsqlite3_limit(c.tls, c.db, sqlite.SQLITE_LIMIT_ATTACHED, 0)
-	sqlite.Xsqlite3_limit(c.tls, c.db, sqlite.SQLITE_LIMIT_LENGTH, MaxValue)
+	sqlite.Xsqlite3_limit(c.tls, c.db, sqlite.SQLITE_LIMIT_LENGTH, maxValue)
 	selecting, callback := c.slot(), authorize
 	sqlite.Xsqlite3_set_authorizer(c.tls, c.db, *(*uintptr)(unsafe.Pointer(&callback)), selecting) // how the driver passes a function too
 	statement, rest, err := c.prepare(c.text(query))

@@ -23,14 +23,14 @@ type conn struct {
 
 const word = unsafe.Sizeof(uintptr(0))
 
-// limitMemory holds all of SQLite in this process to MaxMemory. Nothing may have been opened yet.
+// limitMemory holds all of SQLite in this process to maxMemory. Nothing may have been opened yet.
 func limitMemory(tls *libc.TLS) error {
 	on := libc.NewVaList(int32(1))
 	defer libc.Xfree(tls, on)
 	if sqlite.Xsqlite3_config(tls, sqlite.SQLITE_CONFIG_MEMSTATUS, on) != sqlite.SQLITE_OK {
 		return Refusal("SQLite's memory could not be limited, so no query is run; report this as a bug")
 	}
-	sqlite.Xsqlite3_hard_heap_limit64(tls, MaxMemory)
+	sqlite.Xsqlite3_hard_heap_limit64(tls, maxMemory)
 	return nil
 }
 

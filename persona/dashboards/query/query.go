@@ -10,9 +10,9 @@ import (
 
 // The limits of every query.
 const (
-	MaxTime    = 20 * time.Second
-	MaxMemory  = 256 << 20
-	MaxValue   = 1 << 20 // bytes of one text, blob or row, also on the way to the result
+	maxTime    = 20 * time.Second
+	maxMemory  = 256 << 20
+	maxValue   = 1 << 20 // bytes of one text, blob or row, also on the way to the result
 	MaxColumns = 100
 )
 

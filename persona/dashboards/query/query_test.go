@@ -104,7 +104,7 @@ func TestAQueryIsHeldToItsLimits(t *testing.T) {
 	if _, err := ask(t, r, source, forever+"SELECT count(*) FROM n"); !errors.Is(err, errTime) {
 		t.Errorf("an endless query gave %v", err)
 	}
-	r.patience = MaxTime
+	r.patience = maxTime
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	if _, err := r.Run(ctx, Request{Source: source, SQL: forever + "SELECT count(*) FROM n"}); !errors.Is(err, context.DeadlineExceeded) {

@@ -32,7 +32,7 @@ type Runner struct {
 
 // NewRunner starts nothing yet.
 func NewRunner() *Runner {
-	return &Runner{patience: MaxTime, turns: make(chan struct{}, min(runtime.NumCPU(), mostChildren))}
+	return &Runner{patience: maxTime, turns: make(chan struct{}, min(runtime.NumCPU(), mostChildren))}
 }
 
 type child struct {
