@@ -82,8 +82,9 @@ func TestRealKeysPage(t *testing.T) {
 	personatest.Must(t, err)
 	defer session.Close() //nolint:errcheck // the test is over
 
+	evaluate[int](v.tab, `window.shut = new Promise(done => document.querySelector("#minted").addEventListener("close", done)), 0`)
 	v.press("#minted .primary")
-	v.gone("#minted")
+	evaluate[int](v.tab, "shut.then(() => 0)") // it comes some time after the dialog has gone
 	v.see("#keys", markup)
 	if evaluate[bool](v.tab, "document.body.innerHTML.includes(%q)", shown[0]) {
 		t.Error("the key is still in the page")

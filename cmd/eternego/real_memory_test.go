@@ -265,7 +265,7 @@ func TestRealMemoryIsFed(t *testing.T) {
 	v.glance("memory-feed")
 	v.pickFiles("[name=history]", markup+".txt", "not an export")
 	v.press("#feed-upload button")
-	v.see("#feed-upload .error", "<img")
+	v.see("#feed-upload .error", "&amp;.txt, line 1") // what Windows takes in no name is gone, and the rest is text
 	v.pickFiles("[name=history]", "export.jsonl", export.String())
 	v.press("#feed-upload button")
 	v.see("#feed-cost", "3 of them new")
