@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "eternego/cmd/eternego/headstart"
 	"eternego/home/disk"
 )
 
