@@ -19,8 +19,12 @@ var forbiddenPaths string
 // forbidden returns what no grant opens, each both as named and where it really lies.
 func (g *Gate) forbidden() []string {
 	paths := []string{string(g.Home.Root.Folder), real(string(g.Home.Root.Memory()))}
+	user := expand("~")
 	for name := range strings.Lines(forbiddenPaths) {
-		path := expand(strings.TrimSpace(name))
+		path := strings.TrimSpace(name)
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join(user, rest)
+		}
 		if !filepath.IsAbs(path) {
 			continue
 		}
