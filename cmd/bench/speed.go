@@ -58,6 +58,9 @@ func (b *bench) speed() error {
 			return r.command("-z", line(i), "--persona", who).Run()
 		})
 		measure("The tool task, wall time", 19, 15, func(who string, _ int) error { return r.say(who, task) })
+		if err == nil {
+			figures[len(figures)-1].floor, err = r.taskFloor()
+		}
 		b.report(figures...)
 		return err
 	})
@@ -91,6 +94,15 @@ func (r *rig) floor() (float64, error) {
 		return 0, err
 	}
 	return median(40, func(int) error { return errors.Join(commit(), r.direct(body), commit()) })
+}
+
+// taskFloor is the floor of four beats, a synced file and a shell with no sandbox.
+func (r *rig) taskFloor() (float64, error) {
+	beat, err1 := r.floor()
+	tools, err2 := median(15, func(int) error {
+		return errors.Join(r.root.Write("floor.txt", []byte(task)), exec.CommandContext(r.ctx, "bash", "-c", "echo done").Run())
+	})
+	return 4*beat + tools, errors.Join(err1, err2)
 }
 
 // direct asks the model, past the daemon.
