@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"eternego/home"
 )
@@ -19,12 +20,9 @@ var forbiddenPaths string
 // forbidden returns what no grant opens, each both as named and where it really lies.
 func (g *Gate) forbidden() []string {
 	paths := []string{string(g.Home.Root.Folder), real(string(g.Home.Root.Memory()))}
-	user := expand("~")
+	user := sync.OnceValues(userFolder)
 	for name := range strings.Lines(forbiddenPaths) {
-		path := strings.TrimSpace(name)
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			path = filepath.Join(user, rest)
-		}
+		path := expandWith(user, strings.TrimSpace(name))
 		if !filepath.IsAbs(path) {
 			continue
 		}
@@ -36,10 +34,17 @@ func (g *Gate) forbidden() []string {
 	return paths
 }
 
-func expand(path string) string {
+func userFolder() (string, error) {
+	user, err := os.UserHomeDir()
+	return real(user), err
+}
+
+func expand(path string) string { return expandWith(userFolder, path) }
+
+func expandWith(folder func() (string, error), path string) string {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		if user, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(real(user), rest)
+		if user, err := folder(); err == nil {
+			return filepath.Join(user, rest)
 		}
 	}
 	return path
