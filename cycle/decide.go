@@ -176,7 +176,7 @@ func (t *turn) scope(call life.Call, budget int, approved []home.Grant) *Scope {
 	}
 	return &Scope{
 		Home: t.Home, Config: t.settings, turn: t, Thread: t.thread, Words: lastWords(t.stream).ID, Budget: budget, Change: t.ownChange,
-		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders(), Folder: t.Errand.Folder, Guest: t.Errand.Guest != ""},
+		Gate:  &gate.Gate{Home: t.Home, Grants: grants, Marked: t.marked(), Given: t.given, Net: t.Net, Skills: t.skillFolders(), Folder: t.Errand.Folder, Room: t.Errand.Room},
 		Organ: func(slot string) (organs.Organ, error) { return t.organ(&t.settings, slot) },
 		Scrub: t.Scrub,
 		Progress: func(audience Audience, message string) {

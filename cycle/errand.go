@@ -8,6 +8,7 @@ import (
 
 	"eternego/cycle/gate"
 	"eternego/home"
+	"eternego/home/disk"
 	"eternego/home/life"
 	"eternego/organs"
 )
@@ -21,6 +22,7 @@ type Errand struct {
 	Folder   string       // where she works in place of her workspace
 	Grants   []home.Grant // for this thread alone
 	Guest    string       // if not "", why her grants and what she knows of her person are closed to it, as a sentence for her person
+	Room     disk.Folder  // a guest's work has it in place of her workspace and her commands' HOME
 	Root     string       // the kind of the errand that it began with, however far it was delegated
 	Run      bool         // it is a run of the board, or was delegated by a run of any kind
 
@@ -49,7 +51,7 @@ func (t *turn) standing() string {
 	}
 	parts := []string{"", prompt("errand", "from", e.From)}
 	if e.Folder != "" {
-		parts[1] += " " + prompt("errand-folder", "folder", e.Folder, "workspace", string(t.Home.Workspace))
+		parts[1] += " " + prompt("errand-folder", "folder", e.Folder, "workspace", string(t.workspace()))
 	}
 	if e.Standing != "" {
 		parts = append(parts, clipped(e.Standing, t.budget(), ""))
@@ -75,6 +77,23 @@ func (t *turn) fitAround(messages []organs.Message, room int) []organs.Message {
 	}
 	return kept
 }
+
+func (t *turn) workspace() disk.Folder {
+	return (&gate.Gate{Home: t.Home, Room: t.Errand.Room}).Workspace()
+}
+
+// save writes a file into her workspace, and returns the path by which her tools find it in this thread.
+func (t *turn) save(name string, data []byte) (string, error) {
+	workspace := t.workspace()
+	err := workspace.Write(name, data)
+	if t.Errand.Folder != "" { // a relative path would start there
+		name = workspace.Path(name)
+	}
+	return name, err
+}
+
+// Save writes a file into her workspace, and returns the path by which her tools find it.
+func (s *Scope) Save(name string, data []byte) (string, error) { return s.turn.save(name, data) }
 
 // Errand returns the errand that the call is part of, or a zero one.
 func (s *Scope) Errand() *Errand { return &s.turn.Errand }

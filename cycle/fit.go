@@ -64,11 +64,9 @@ func (t *turn) fitted(text string, chars int, outside bool) string {
 	} else {
 		name = path.Join(Spilled, name)
 	}
-	if err := t.Home.Workspace.Write(name, []byte(text)); err != nil {
+	name, err := t.save(name, []byte(text))
+	if err != nil {
 		return clipped(text, chars, "; the rest could not be saved")
-	}
-	if t.Errand.Folder != "" { // a relative path would start there
-		name = t.Home.Workspace.Path(name)
 	}
 	return clipped(text, chars, "; all of it is in "+name)
 }

@@ -74,7 +74,7 @@ func (p *Persona) Jobs() (jobs []tools.Job) {
 type keeper struct{ roster *Roster }
 
 func (k keeper) Jobs(s *cycle.Scope) []tools.Job {
-	if p := k.roster.byID(s.Home.ID); p != nil {
+	if p := k.roster.byID(s.Home.ID); p != nil && !s.Gate.Guest() { // a guest's work starts none
 		return p.Jobs()
 	}
 	return nil

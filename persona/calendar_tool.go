@@ -47,8 +47,8 @@ func (a calendarArgs) action() string {
 func (r *Roster) calendarTool() *cycle.Tool {
 	return cycle.NewTool("calendar", "Remind your person at a time, or schedule work for later.", cycle.Writes, func(_ context.Context, s *cycle.Scope, a calendarArgs) (string, error) {
 		p := r.byID(s.Home.ID)
-		if p == nil || s.Gate.Guest {
-			return "", errors.New("your calendar is closed")
+		if p == nil || s.Gate.Guest() {
+			return "", gate.Closed("your calendar")
 		}
 		return p.useCalendar(s, a)
 	})

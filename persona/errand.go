@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -26,6 +27,9 @@ var (
 	ErrStuck       = errors.New("she could not finish")
 	ErrStopped     = errors.New("it was stopped")
 )
+
+// guestRooms is the folder of her cache that holds a room for each errand of a guest, while it lasts.
+const guestRooms = "guests"
 
 // Errand is work that something other than her person asks of her.
 type Errand struct {
@@ -84,6 +88,11 @@ func (p *Persona) Errand(ctx context.Context, e Errand) (result Result, err erro
 	setting, err := p.checkErrand(&e)
 	if err != nil {
 		return result, err
+	}
+	if setting.Guest != "" {
+		room := filepath.Join(guestRooms, strings.ToLower(rand.Text()[:8]))
+		setting.Room = p.home.Cache.Sub(room)
+		defer p.home.Cache.Remove(room) //nolint:errcheck // what stays goes at the next start
 	}
 	th := p.hold(life.ErrandPrefix + e.Kind + ":" + strings.ToLower(rand.Text()[:12]))
 	defer p.release(th)

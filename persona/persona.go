@@ -72,7 +72,7 @@ func newPersona(roster *Roster, h *home.Home) *Persona {
 		Skills: roster.skills, Brief: roster.Brief, Hooks: p.hooks, Host: roster, Lent: p.lent,
 		Scrub: func(text string) string { return h.Secrets.Scrub(text, roster.Token) },
 	})
-	_ = h.Files.Sweep() // now, before anything can be writing there; what stays only takes room
+	_, _ = h.Files.Sweep(), h.Cache.Remove(guestRooms) // now, before anything can be writing there; what stays only takes room
 	var err error
 	if p.state, err = h.State(); err != nil {
 		p.state = home.State{Status: home.Sick, Cause: fmt.Sprintf("%v, or just wake her, which writes it anew", err)}

@@ -26,7 +26,7 @@ func (g *Gate) exposed(path string) bool {
 // exposedFiles lists such files of her workspace, and what was cut from outside results, which lies in the folder spilled.
 // If there is too much to look through, whole is false.
 func (g *Gate) exposedFiles(spilled string) (files []string, whole bool) {
-	top := real(string(g.Home.Workspace))
+	top := real(string(g.Workspace()))
 	spilled = filepath.Join(top, spilled)
 	if ever, err := g.Home.Life.EverExposed(); !ever && err == nil {
 		top = spilled

@@ -134,7 +134,7 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 	if g.Folder != "" && within(g.whole(path), g.Folder) && !within(place.Path, g.Folder) { // another could have planted it, to borrow her grants
 		return nil, fmt.Errorf("%w: %s is behind a link that leaves the project's folder; say so in your reply if it is needed", ErrNever, path)
 	}
-	folder := real(string(g.Home.Workspace))
+	folder := real(string(g.Workspace()))
 	files, memory := real(string(g.Home.Files)), real(string(g.Home.Root.Memory()))
 	if file, ok := home.FindIdentityFile(filepath.Base(place.Path)); ok && file.Common && filepath.Dir(place.Path) == files && g.Home.Shares() {
 		place.Path = filepath.Join(memory, file.Name()) // to her it is still a file of her home
@@ -145,11 +145,13 @@ func (g *Gate) Open(path string, write bool) (*Place, error) {
 	switch {
 	case within(place.Path, folder):
 		place.exposed, g.rewrites = g.exposed, g.rewrites || write && g.exposed(place.Path)
-		if err := g.Home.Workspace.Make(); err != nil {
+		if err := g.Workspace().Make(); err != nil {
 			return nil, err
 		}
-	case within(place.Path, files) && g.Guest && g.skill(place.Path) == "":
-		return nil, fmt.Errorf("%w: your home is closed in this work, since another assistant asked for it; go on without", ErrNever)
+	case g.Guest() && within(place.Path, files) && g.skill(place.Path) == "":
+		return nil, Closed("your home")
+	case g.Guest() && within(place.Path, real(string(g.Home.Workspace))):
+		return nil, Closed("your usual workspace")
 	case within(place.Path, files) && !write:
 		folder = files
 		// Merely opening and closing it would drop the locks that SQLite holds on it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eternego/home"
+	"eternego/home/disk"
 )
 
 // The powers that a grant of kind tool can name.
@@ -44,7 +45,7 @@ type Gate struct {
 	Home    *home.Home
 	Grants  []home.Grant
 	Marked  bool                  // her context holds outside text
-	Guest   bool                  // the work is for one who may not ask her, so her home is closed
+	Room    disk.Folder           // if not "", the work is a guest's, and has this in place of all her own folders
 	Given   func(url string) bool // the URL stands word for word in something that she was given
 	Net     Net
 	Skills  []string          // the folders of the skills that she has loaded

@@ -34,7 +34,7 @@ type PluginCall struct {
 }
 
 // Plugin returns a *Question unless she may make the call. One that only reads needs no grant,
-// but for carrying, after outside text, an address that is private or that she put together.
+// but in a guest's work, and for carrying, after outside text, an address that is private or that she put together.
 // What a Proxy would refuse of the argument url is asked about now, while the call has done nothing.
 func (g *Gate) Plugin(ctx context.Context, call PluginCall) error {
 	question := g.usePlugin(call)
@@ -58,7 +58,7 @@ func (g *Gate) Plugin(ctx context.Context, call PluginCall) error {
 func (g *Gate) usePlugin(call PluginCall) *Question {
 	one, every := home.Grant{Kind: home.GrantTool, Target: call.Tool}, home.Grant{Kind: home.GrantTool, Target: EveryTool(call.Plugin)}
 	composed := g.Marked && g.composes(call.Args)
-	if g.granted(one) || g.granted(every) || call.ReadOnly && !composed {
+	if g.granted(one) || g.granted(every) || call.ReadOnly && !composed && !g.Guest() {
 		return nil
 	}
 	text := call.Tool

@@ -14,7 +14,7 @@ func (g *Gate) start(path string) string {
 	if strings.HasPrefix(filepath.ToSlash(path)+"/", "../home/") {
 		return string(g.Home.Workspace)
 	}
-	return cmp.Or(g.Folder, string(g.Home.Workspace))
+	return cmp.Or(g.Folder, string(g.Workspace()))
 }
 
 // InProject reports whether path, whose links are followed already, lies in the folder of the project

@@ -15,8 +15,8 @@ import (
 // Shell returns what a command may reach. folder, if not empty, is where it wants to work instead
 // of her workspace. One that she may only read is enough, unless she says that she means to write.
 func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Policy, error) {
-	policy := sandbox.Policy{Dir: g.resolve(folder), Scratch: g.Home.Cache.Path("shell"), Network: network, Bare: !sandbox.Available()}
-	workspace := real(string(g.Home.Workspace))
+	policy := sandbox.Policy{Dir: g.resolve(folder), Scratch: g.scratch(), Network: network, Bare: !sandbox.Available()}
+	workspace := real(string(g.Workspace()))
 	var needs []home.Grant
 	var wishes []string
 	if !within(policy.Dir, workspace) && !g.InProject(policy.Dir) && (write || g.skill(policy.Dir) == "" && !g.granted(home.Grant{Kind: home.GrantRead, Target: policy.Dir})) {
@@ -57,7 +57,7 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 			policy.Write = append(policy.Write, g.folders(grant).carve(forbidden)...)
 		}
 	}
-	return policy, g.Home.Workspace.Make()
+	return policy, g.Workspace().Make()
 }
 
 // programs returns what may be read of folders that hold programs.
@@ -88,7 +88,7 @@ func (g *Gate) Confine(program *exec.Cmd, file string) (end func(), err error) {
 // Ventures reports whether all that a command prints is outside text: it has the network or a project's
 // folder, or works in a folder of her person's. Any other is watched. This marks; it confines nothing.
 func (g *Gate) Ventures(policy sandbox.Policy) bool {
-	return policy.Network || g.Folder != "" || !within(policy.Dir, real(string(g.Home.Workspace))) || policy.Bare
+	return policy.Network || g.Folder != "" || !within(policy.Dir, real(string(g.Workspace()))) || policy.Bare
 }
 
 // carve returns paths that cover all of path but what is forbidden. A sandbox

@@ -25,8 +25,8 @@ func recallTool() *cycle.Tool {
 		Query string `json:"query" jsonschema:"plain words; may name dates"`
 	}
 	return cycle.NewTool("recall", "Search all that you ever heard, said or noted.", cycle.Reads, func(ctx context.Context, s *cycle.Scope, a args) (string, error) {
-		if s.Errand().Guest != "" {
-			return "your archive is closed in this work, since another assistant asked for it; go on without", nil
+		if s.Gate.Guest() {
+			return "", gate.Closed("your archive")
 		}
 		zone := s.Config.Zone()
 		_ = s.Home.NoteFiles() // the rest of her archive is still worth searching
@@ -78,7 +78,7 @@ func remember() *cycle.Tool {
 			return "", err
 		}
 		result, kept := "kept in "+file.Name(), strings.Split(after[file.Key], "\n")
-		if s.Gate.Guest { // whoever reads this work may not know what she knows
+		if s.Gate.Guest() { // whoever reads this work may not know what she knows
 			return result, nil
 		}
 		for old := range strings.Lines(before[file.Key]) {

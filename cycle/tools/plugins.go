@@ -84,8 +84,8 @@ func keepFiles(s *cycle.Scope, plugin string, result plugins.Result) (string, er
 		}
 		digest := sha256.Sum256(file.Data)
 		kind := media.Type(file.Data[:min(len(file.Data), media.Head)])
-		name := path.Join("plugins", media.Named(fmt.Sprintf("%s-%x", plugin, digest[:4]), kind))
-		if err := s.Home.Workspace.Write(name, file.Data); err != nil {
+		name, err := s.Save(path.Join("plugins", media.Named(fmt.Sprintf("%s-%x", plugin, digest[:4]), kind)), file.Data)
+		if err != nil {
 			return strings.Join(lines, "\n"), err
 		}
 		lines = append(lines, fmt.Sprintf("[%s, kept in your workspace as %s]", kind, name))

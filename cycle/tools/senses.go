@@ -125,8 +125,8 @@ func listen(reader *documents.Reader) *cycle.Tool {
 		if s.Outside = true; utf8.RuneCountInString(heard) <= min(longestHeard, s.Budget) {
 			return cmp.Or(heard, "(no words could be made out)"), nil
 		}
-		saved := path.Join(cycle.SpilledOutside, fmt.Sprintf("%.8x.txt", sha256.Sum256([]byte(heard))))
-		if err := s.Home.Workspace.Write(saved, []byte(heard)); err != nil {
+		saved, err := s.Save(path.Join(cycle.SpilledOutside, fmt.Sprintf("%.8x.txt", sha256.Sum256([]byte(heard)))), []byte(heard))
+		if err != nil {
 			return "", err
 		}
 		answer, err := research(ctx, s, reader, saved, cmp.Or(a.Question, "Give a summary."), "")
