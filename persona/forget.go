@@ -46,6 +46,7 @@ func (p *Persona) forgetOwn(ctx context.Context, words string) (Forgotten, error
 			})
 		})
 		p.announceClosed(open)
+		p.reindex()
 		if err != nil {
 			err = fmt.Errorf("she has not forgotten all of it (%w); mend that, and run `eternego forget --yes` with the same words", err)
 		}
@@ -124,6 +125,17 @@ func (p *Persona) paused(work func() error) error {
 		p.followMeaning()
 	}()
 	return work()
+}
+
+// reindex builds her search index beside her turns, so that her next recall need not wait for it.
+func (p *Persona) reindex() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r := p.run; r != nil && !p.roster.Brief {
+		r.all.Go(func() { // a recall reports what is wrong with it
+			_ = cycle.Contain(p.log, func() error { return p.home.Recall.CatchUp(r.ctx) })
+		})
+	}
 }
 
 // announceClosed tells listeners which of the questions that were open no longer are, without their words.

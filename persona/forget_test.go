@@ -14,6 +14,7 @@ import (
 
 	"eternego/cycle"
 	"eternego/home/life"
+	"eternego/home/sqlite"
 	"eternego/organs"
 	model "eternego/organs/organstest"
 	"eternego/persona"
@@ -149,6 +150,22 @@ func TestForgetTakesAnInstructionAboutItWhereverItLies(t *testing.T) {
 	w.Model.Forget()
 	wantOut(t, nextPrompt(w), "recipe")
 	forgetWantUnheard(w)
+}
+
+func TestHerIndexIsBuiltAnewAfterForgettingWithNoRecallAsked(t *testing.T) {
+	calendarTest(t, model.InOrder(model.Say("Noted.")), func(t *testing.T, w *personatest.World) {
+		w.Say("My doctor is Quixlón. The hive is blue.")
+		_, err := w.Forget(t.Context(), "quixlon")
+		must(t, err)
+		calendarPass(time.Second)
+		index := sqlite.Open(w.Home.Cache.Path("index.db"))
+		defer index.Close() //nolint:errcheck // it only read
+		for term, lines := range map[string]int{"hive": 1, "quixl*": 0} {
+			found, err := sqlite.One(index, sqlite.Value[int], "SELECT count(*) FROM terms WHERE terms MATCH ?", term)
+			must(t, err)
+			want(t, "lines with "+term, found, lines)
+		}
+	})
 }
 
 func TestForgetLeavesNothingInFreePages(t *testing.T) {
