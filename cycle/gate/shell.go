@@ -64,6 +64,9 @@ func (g *Gate) Shell(command, folder string, write, network bool) (sandbox.Polic
 func programs(folders, forbidden []string) (allowed []string) {
 	// What the system itself keeps from this user needs no rule of ours.
 	readable := slices.DeleteFunc(slices.Clone(forbidden), func(path string) bool {
+		if !under(path, folders) && !holdsAny(path, folders) {
+			return true
+		}
 		_, err := os.Lstat(path)
 		return err != nil || sandbox.Shut(path)
 	})
