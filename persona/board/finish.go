@@ -81,8 +81,7 @@ func (c *change) applyOutcome(t *todo, run *claim, o outcome, routed bool) error
 		c.split(t, run, o.reply)
 		return nil
 	case o.kind == "refine":
-		draft := o.reply.refine.draft()
-		if err := c.reword(t, TodoEdit{Title: nonEmpty(draft.Title), Description: nonEmpty(draft.Description), Acceptance: nonEmpty(draft.Acceptance)}, by); err != nil {
+		if err := c.refine(t, o.reply.refine.draft(), by); err != nil {
 			return err
 		}
 	}
@@ -92,11 +91,24 @@ func (c *change) applyOutcome(t *todo, run *claim, o outcome, routed bool) error
 	return nil
 }
 
-func nonEmpty(text string) *string {
-	if text == "" {
-		return nil
+// refine gives t the texts that its live run proposes, but replaces none that the run has not seen.
+func (c *change) refine(t *todo, to TodoDraft, by Actor) error {
+	words, err := c.textsOf(t)
+	if err != nil {
+		return err
 	}
-	return &text
+	over := func(given, now, proposed string) *string {
+		if proposed == "" || now != given {
+			return nil
+		}
+		return &proposed
+	}
+	given := c.live[t.ID].given
+	return c.reword(t, TodoEdit{
+		Title:       over(given.Title, t.Title, to.Title),
+		Description: over(given.Description, words.Description, to.Description),
+		Acceptance:  over(given.Acceptance, words.Acceptance, to.Acceptance),
+	}, by)
 }
 
 func (c *change) fail(t *todo, run *claim, o outcome, routed bool) {

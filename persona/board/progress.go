@@ -38,6 +38,7 @@ func (c *claim) actor(outside bool) Actor {
 type Progress struct {
 	claim   claim // as it began; never changed
 	job     Job
+	given   TodoDraft       // its todo's texts, as they are in the job
 	ctx     context.Context // ends when it is stopped
 	cancel  context.CancelFunc
 	serving <-chan struct{} // closes with the runner

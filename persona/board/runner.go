@@ -101,7 +101,8 @@ func (b *Board) claim(ctx context.Context) (run *Progress, next time.Time, err e
 
 func (c *change) claim(t *todo, worker Member) (*Progress, error) {
 	job, err := c.job(t)
-	if err != nil {
+	words, unread := c.textsOf(t)
+	if err = cmp.Or(err, unread); err != nil {
 		return nil, err
 	}
 	c.edit(t)
@@ -113,7 +114,8 @@ func (c *change) claim(t *todo, worker Member) (*Progress, error) {
 	run.ID = c.saveRun(run)
 	c.exec("INSERT INTO prompts VALUES (?, ?, ?)", run.ID, run.System, run.Message)
 	job.Run, job.Persona = run.ID, worker.ID
-	return &Progress{claim: run, run: run.Run, job: job, urgent: bell.New(), locations: map[string]bool{}}, nil
+	given := TodoDraft{Title: t.Title, Description: words.Description, Acceptance: words.Acceptance}
+	return &Progress{claim: run, run: run.Run, job: job, given: given, urgent: bell.New(), locations: map[string]bool{}}, nil
 }
 
 // ending is what Crew.Work returned.

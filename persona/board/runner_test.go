@@ -450,3 +450,21 @@ func TestGoingBackToASnapshotRepeatsNoWorkUnasked(t *testing.T) {
 		equal(t, "auto-run where nothing was queued", must(r.Project(Person(), quiet.ID)).AutoRun, true)
 	})
 }
+
+func TestARefineLeavesWhatWasWrittenWhileItRan(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.crew.work = func(ctx context.Context, job Job, progress *Progress) (Result, error) {
+			if job.Persona != "cy" {
+				return untilStopped(ctx, job, progress)
+			}
+			time.Sleep(time.Minute)
+			return Result{Reply: "```refine\n{\"title\": \"Weed the beds\", \"description\": \"All of them\", \"acceptance\": \"No weeds\"}\n```"}, nil
+		}
+		id := r.add(r.staffed("plan-work-review"), "Weed")
+		r.is(id, Running, "Cy")
+		must(r.EditTodo(Person(), id, TodoEdit{Description: new("Spare the poppies")}))
+		time.Sleep(2 * time.Minute)
+		got := r.is(id, Running, "Ada")
+		equal(t, "its texts", got.Title+"|"+got.Description+"|"+got.Acceptance, "Weed the beds|Spare the poppies|No weeds")
+	})
+}
