@@ -102,10 +102,14 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 	if p == nil {
 		return board.Result{}, &board.Later{Reason: "Its persona has been deleted; give the lane another."}
 	}
+	begun := false
 	result, err := p.Errand(ctx, Errand{
 		Kind: life.ForBoard, From: "the board", Text: job.Message, Outside: job.Outside, Standing: job.About, Folder: job.Folder, Background: true,
-		Began:    func(thread string) { progress.Began(thread, "", "") },
-		Events:   func(event cycle.Event) { logEvent(progress, &event) },
+		Began: func(thread string) { progress.Began(thread, "", "") },
+		Events: func(event cycle.Event) {
+			begun = begun || slices.Contains([]string{cycle.TextDelta, cycle.ThinkingDelta, cycle.ToolStart, cycle.Usage}, event.Type)
+			logEvent(progress, &event)
+		},
 		Waiting:  progress.Waiting,
 		format:   job.Format,
 		question: job.Question,
@@ -125,6 +129,9 @@ func (c *crew) Work(ctx context.Context, job board.Job, progress *board.Progress
 		err = &board.Later{Reason: err.Error() + "."}
 	case errors.Is(err, ErrStopped) && ctx.Err() == nil: // in her thread; it must not simply start again
 		err = errors.Join(err, c.roster.board.Stop(board.Person(), job.Todo))
+	}
+	if later, ok := errors.AsType[*board.Later](err); ok {
+		later.Unbegun = !begun
 	}
 	return board.Result{Reply: result.Reply, Answer: result.Answer, Review: job.Review, Outside: result.Outside}, err
 }

@@ -317,3 +317,27 @@ func TestAReviewThatGivesNoVerdictIsAskedForOne(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOutageHandsNoTodoBack(t *testing.T) {
+	meshTest(t, "Bo", func(model.Heard) model.Answer { return model.Answer{Status: 503, Error: "overloaded"} },
+		func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+			id := crewFile(w, crewProject(w, "Bo"), "Dig")
+			calendarPass(time.Hour)
+			w.Model.Follow(passing(model.InOrder()))
+			calendarPass(15 * time.Minute)
+			want(t, "state once it is over", crewTodo(w, id).State, board.Done)
+		})
+}
+
+func TestRunsThatArePaidForAndCutShortEndInAHandBack(t *testing.T) {
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		if len(h.Messages) == 1 {
+			return model.Call("read_file", `{"path":"."}`)
+		}
+		return model.Answer{Status: 503, Error: "overloaded"}
+	}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		id := crewFile(w, crewProject(w, "Bo"), "Dig")
+		calendarPass(time.Hour)
+		wantIn(t, crewTodo(w, id).Reason, "cut short 5 times")
+	})
+}

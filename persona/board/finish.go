@@ -37,7 +37,11 @@ func (c *change) finish(run claim, o outcome, routed bool) error {
 	}
 	if o.status == RunStopped {
 		c.exec("DELETE FROM artifacts WHERE todo = ? AND run = ?", t.ID, run.ID)
-		if o.later != nil {
+		if o.later != nil && o.later.Unbegun {
+			if t.Unbegun++; t.Unbegun >= maxUnbegun {
+				t.Halt = fmt.Sprintf("%d of its runs ended before they began; retry it once she can work. %s", t.Unbegun, o.why)
+			}
+		} else if o.later != nil {
 			if t.Cuts++; t.Cuts >= maxCuts {
 				t.Halt = fmt.Sprintf("Its runs were cut short %d times; make it smaller, or retry it. %s", t.Cuts, o.why)
 			}

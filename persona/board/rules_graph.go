@@ -14,6 +14,7 @@ const (
 	maxGenerations = 3   // of todos that runs make from one todo
 	maxOffspring   = 100 // all of those together
 	maxCuts        = 5   // runs of one todo that are cut short
+	maxUnbegun     = 100 // and that end before her Mind has answered: a night's outage, unless the todo is the cause
 )
 
 func (w *world) blocked(t *todo) bool {

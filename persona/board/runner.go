@@ -212,7 +212,7 @@ func (b *Board) end(run *Progress, end ending) error {
 			run.update(func() { run.over = true })
 			delete(c.live, run.claim.Todo)
 			if o.later != nil {
-				b.holds.Store(run.claim.Persona, Later{o.later.Reason, slices.MaxFunc([]time.Time{o.later.Until, c.now.Add(leastHold)}, time.Time.Compare)})
+				b.holds.Store(run.claim.Persona, Later{Reason: o.later.Reason, Until: slices.MaxFunc([]time.Time{o.later.Until, c.now.Add(leastHold)}, time.Time.Compare)})
 				c.stirAll()
 			}
 		})

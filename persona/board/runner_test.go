@@ -131,7 +131,7 @@ func TestRunawaySpendEndsInAHandBack(t *testing.T) {
 func TestASpentBudgetCostsNoAttempts(t *testing.T) {
 	serving(t, func(t *testing.T, r *rig) {
 		r.crew.work = func(context.Context, Job, *Progress) (Result, error) {
-			return Result{}, &Later{"Ada has spent her budget.", time.Now().Add(24 * time.Hour)}
+			return Result{}, &Later{Reason: "Ada has spent her budget.", Until: time.Now().Add(24 * time.Hour)}
 		}
 		id := r.add(r.staffed("work-review"), "Weed")
 		equal(t, "attempts", r.is(id, Parked, "spent her budget").Attempts, 0)
@@ -466,5 +466,22 @@ func TestARefineLeavesWhatWasWrittenWhileItRan(t *testing.T) {
 		time.Sleep(2 * time.Minute)
 		got := r.is(id, Running, "Ada")
 		equal(t, "its texts", got.Title+"|"+got.Description+"|"+got.Acceptance, "Weed the beds|Spare the poppies|No weeds")
+	})
+}
+
+func TestATodoThatIsNeverBegunLetsItsLaneGoOnInTheEnd(t *testing.T) {
+	serving(t, func(t *testing.T, r *rig) {
+		r.crew.work = func(_ context.Context, job Job, _ *Progress) (Result, error) {
+			if job.Title == "Too long" {
+				return Result{}, &Later{Reason: "Ada cannot think.", Unbegun: true}
+			}
+			return Result{Reply: "PASS"}, nil
+		}
+		p := r.staffed("work-review")
+		first, second := r.add(p, "Too long"), r.add(p, "Weed")
+		time.Sleep((maxUnbegun + 1) * leastHold)
+		r.is(first, HandedBack, "100 of its runs ended before they began")
+		r.is(second, Done, "")
+		equal(t, "told", r.handBacks(), 1)
 	})
 }

@@ -47,7 +47,7 @@ func (c *change) log(t *todo, kind string, by Actor, reason string, fields ...st
 	}
 	if by.Kind == ByPerson || kind == "retry" || kind == "run" {
 		t.Touches++
-		t.Attempts, t.Failure, t.Passes, t.Cuts, t.Halt = 0, "", 0, 0, ""
+		t.Attempts, t.Failure, t.Passes, t.Cuts, t.Unbegun, t.Halt = 0, "", 0, 0, 0, ""
 	}
 }
 

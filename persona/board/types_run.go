@@ -55,8 +55,9 @@ type Result struct {
 // Later is the error of a run that was cut short through no fault of the todo, as by her budget.
 // The run counts as stopped, and she gets no other before Until (a minute at least) or Board.Resume.
 type Later struct {
-	Reason string // a sentence with the cure
-	Until  time.Time
+	Reason  string // a sentence with the cure
+	Until   time.Time
+	Unbegun bool // her Mind gave no word, so nothing was spent
 }
 
 func (l *Later) Error() string { return l.Reason }

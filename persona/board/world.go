@@ -72,6 +72,7 @@ type todo struct {
 	Judged   bool   `json:"judged,omitempty"`  // that was a FAIL, and no error
 	Passes   int    `json:"passes,omitempty"`  // in a row
 	Cuts     int    `json:"cuts,omitempty"`    // runs that ended with Later
+	Unbegun  int    `json:"unbegun,omitempty"` // those that spent nothing, which are counted apart
 	Halt     string `json:"halt,omitempty"`    // why a guard on spend handed it back
 
 	Finished   string `json:"finished,omitempty"`    // since its arrival: why it stayed after a run that was ok
