@@ -341,3 +341,19 @@ func TestRunsThatArePaidForAndCutShortEndInAHandBack(t *testing.T) {
 		wantIn(t, crewTodo(w, id).Reason, "cut short 5 times")
 	})
 }
+
+func TestAReviewIsAskedForItsVerdictAfterAWorkersOwnPass(t *testing.T) {
+	meshTest(t, "Bo", func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) != "Bo":
+			return model.Say("PASS: I wrote plan.txt.")
+		case strings.Contains(h.Last().Text, "cannot tell from your reply"):
+			return model.Say("FAIL")
+		}
+		return model.Say("The plan names no beans.")
+	}, func(t *testing.T, w *personatest.World, _ map[string]*personatest.World) {
+		id := crewFile(w, crewProject(w, "Bo"), "Plan the bed")
+		calendarPass(time.Minute)
+		want(t, "state", crewTodo(w, id).State, board.HandedBack)
+	})
+}

@@ -52,15 +52,15 @@ func (r reply) answered(answer string, review bool) reply {
 	return r
 }
 
-// reviews reports whether t has come to its lane to be judged: the last word on it is a report, and the lane can send it back.
+// reviews reports whether t has come to its lane to be judged: the last word on it is that the work is done, and the lane can send it back.
 func (v view) reviews(t *todo, thread []Remark) bool {
-	last := Note
+	done := false
 	for _, r := range thread {
 		if r.Kind != Note {
-			last = r.Kind
+			done = r.Kind == Report || r.Pass // a worker may begin her report with PASS
 		}
 	}
 	p := v.projects[t.Project]
 	back := p.lane(p.lane(t.Lane).Failure)
-	return last == Report && back != nil && back.ID != t.Lane && back.Success == t.Lane
+	return done && back != nil && back.ID != t.Lane && back.Success == t.Lane
 }
