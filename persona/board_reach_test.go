@@ -179,3 +179,14 @@ func TestAClientIsNotToldWhySheIsSick(t *testing.T) {
 		wantIn(t, all["Bo"].Status().Cause, cause)
 	})
 }
+
+func TestANameThatLooksLikeADecimalIsNoID(t *testing.T) {
+	w := personatest.New(t, nil)
+	call := editor(w)
+	call("create_project", `{"name":"Garden"}`)
+	call("create_project", `{"name":"1.0"}`)
+	call("file_todo", `{"title":"Dig","project":1.0}`)
+	wantIn(t, call("file_todo", `{"title":"1.0","project":"1.0"}`), `"project_name":"1.0"`)
+	wantIn(t, call("delete_todo", `{"todo":"1.0"}`), `"id":2`)
+	want(t, "the project of the other", crewTodo(w, 1).ProjectName, "Garden")
+}

@@ -100,7 +100,7 @@ type ref string
 
 func (r *ref) UnmarshalJSON(data []byte) error {
 	var number json.Number
-	if json.Unmarshal(data, &number) == nil {
+	if data[0] != '"' && json.Unmarshal(data, &number) == nil { // "2.0" is a name
 		*r = ref(strings.TrimSuffix(string(number), ".0"))
 		return nil
 	}
