@@ -190,3 +190,19 @@ func TestANameThatLooksLikeADecimalIsNoID(t *testing.T) {
 	wantIn(t, call("delete_todo", `{"todo":"1.0"}`), `"id":2`)
 	want(t, "the project of the other", crewTodo(w, 1).ProjectName, "Garden")
 }
+
+func TestARunsLogShowsWhatSheWroteOnlyToOneWhoMayAskHer(t *testing.T) {
+	folder, file := outside(t)
+	edits := model.Call("edit_file", model.Args("path", file, "old", "precious words", "new", "precious thoughts"))
+	calendarTest(t, passing(model.InOrder(edits, model.Say("Edited."))), func(t *testing.T, w *personatest.World) {
+		must(t, w.Grant(home.Grant{Kind: home.GrantWrite, Target: folder}))
+		w.Create("Bo")
+		crewFile(w, crewProject(w, "Bo"), "Edit it")
+		calendarPass(time.Minute)
+		call := editor(w)
+		wantIn(t, call("run_events", `{"run":1}`), "edit_file", "Edited.")
+		wantOut(t, call("run_events", `{"run":1}`), "precious")
+		editorMayAsk(w, "Ada")
+		wantIn(t, call("run_events", `{"run":1}`), "precious words")
+	})
+}

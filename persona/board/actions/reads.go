@@ -11,6 +11,8 @@ import (
 	"eternego/persona/board"
 )
 
+const withheld = "(withheld, since you may not ask her)"
+
 // aList is the arguments of a list that belongs to one todo.
 type aList struct {
 	aTodo
@@ -173,6 +175,9 @@ func runs(c *Call, todo board.Todo, a aList) (any, error) {
 	all, err := c.Board.Runs(c.Actor, todo.ID)
 	return list(c, "runs", all, a.paging, func(r board.Run) view {
 		c.Outside = c.Outside || r.Reply+r.Error+r.Approval != ""
+		if r.Approval != "" && c.Reach(r.Persona) != nil { // it quotes her call
+			r.Approval = withheld
+		}
 		return view{
 			r.ID, r.Lane, r.PersonaName, r.Model, r.Status, r.Outcome, r.Verdict, prose.Clip(r.Reply, longestIn), prose.Clip(r.Error, longestIn), prose.Clip(r.Approval, longestIn),
 			r.TokensIn, r.TokensOut, r.ToolCalls, stamp(r.Started), stamp(r.Ended),
@@ -191,11 +196,11 @@ func runEvents(c *Call, a runEventsArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	private := c.Reach(run.Persona) != nil // her results hold her memory, and the files that she alone is granted
+	private := c.Reach(run.Persona) != nil // her calls and their results hold her memory, and the files that she alone is granted
 	events, err := c.Board.RunEvents(c.Actor, a.Run, a.From)
 	return list(c, "events", events, a.paging, func(e board.RunEvent) board.RunEvent {
-		if private && (e.Kind == board.EventResult || e.Kind == board.EventThinking) {
-			e.Text = "(withheld, since you may not ask her)"
+		if private && e.Kind != board.EventText && e.Kind != board.EventError {
+			e.Text = withheld
 		}
 		c.Outside, e.Time = true, e.Time.UTC().Truncate(time.Second)
 		return e
