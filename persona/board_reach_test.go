@@ -206,3 +206,37 @@ func TestARunsLogShowsWhatSheWroteOnlyToOneWhoMayAskHer(t *testing.T) {
 		wantIn(t, call("run_events", `{"run":1}`), "precious words")
 	})
 }
+
+func TestAGuestsRunReadsNoMoreThanItsKey(t *testing.T) {
+	const cause = "no credit on account 4711"
+	folder, file := outside(t)
+	calendarTest(t, func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) == "Bo":
+			return model.Answer{Status: 401, Error: cause}
+		case len(h.Messages) > 1:
+			return model.Say("Done.")
+		case strings.Contains(h.Last().Text, "Read it"):
+			return model.Call("read_file", model.Args("path", file))
+		}
+		return model.Call("board", `{"action":"run_events","run":1}`, "board", `{"action":"run_events","run":2}`,
+			"board", `{"action":"runs","todo":1}`, "board", `{"action":"todos"}`, "delegate", `{}`)
+	}, func(t *testing.T, w *personatest.World) {
+		must(t, w.Grant(home.Grant{Kind: home.GrantRead, Target: folder}))
+		beside(w, w.Create("Bo").Persona).Set("description", "Knows my debts")
+		project := crewProject(w, "Bo")
+		crewFile(w, project, "Read it")
+		calendarPass(time.Minute)
+		seen := func() string {
+			calendarPass(time.Minute)
+			heard := heardBy(w, "Ada")
+			return heard[len(heard)-1].Text()
+		}
+		editor(w)("file_todo", `{"title":"Say what is on the board"}`)
+		guest := seen()
+		wantIn(t, guest, "read_file", "Bo cannot work now")
+		wantOut(t, guest, "precious words", cause, "debts")
+		crewFile(w, project, "Her person's own")
+		wantIn(t, seen(), "precious words", cause, "debts")
+	})
+}

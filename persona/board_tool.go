@@ -134,6 +134,7 @@ func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a b
 	if run != 0 {
 		call.Actor = board.InRun(run, s.Gate.Marked)
 	}
+	call.Actor.Overheard = lineageOf(s).overheard()
 	if why != "" {
 		call.Allow = func(wish string) error {
 			what, details, _ := strings.Cut(wish, "\n")
@@ -160,6 +161,9 @@ func (r *Roster) useBoard(s *cycle.Scope, run int64, action *actions.Action, a b
 
 // askToStaff asks for her leave to delegate to those whom she would put into lanes, since she could then file todos for them.
 func (r *Roster) askToStaff(s *cycle.Scope, all []string) error {
+	if s.Gate.Guest() && len(all) > 0 { // her own other runs too
+		return gate.Closed("the work of other runs")
+	}
 	var needs []home.Grant
 	var names []string
 	for _, who := range all {

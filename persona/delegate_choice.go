@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"eternego/cycle"
+	"eternego/cycle/gate"
 	"eternego/home"
 	"eternego/home/life"
 	"eternego/home/prose"
@@ -24,6 +25,9 @@ func (r *Roster) others(s *cycle.Scope) []*Persona {
 
 // colleagues lists the other personas as their person has described them.
 func (r *Roster) colleagues(s *cycle.Scope) string {
+	if s.Gate.Guest() {
+		return gate.Closed("the list of personas").Error()
+	}
 	var lines []string
 	others := r.others(s)
 	for _, p := range others[:min(len(others), listedColleagues)] {

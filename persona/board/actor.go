@@ -20,6 +20,8 @@ type Actor struct {
 	Run     int64     `json:"run,omitempty"`     // of a run
 	Outside bool      `json:"outside,omitempty"` // it writes outside text, or with outside text before it
 	Keys    string    `json:"keys,omitempty"`    // of a run: the ids of the keys whose words led to it, with spaces between
+
+	Overheard bool `json:"-"` // what it reads may reach an MCP client, so it is told no more than one
 }
 
 // Person may do everything.

@@ -63,7 +63,7 @@ func (b *Board) RunEvents(a Actor, run int64, from int) ([]RunEvent, error) {
 		}
 		events, err := v.runEvents(run, from)
 		for i, event := range events {
-			if event.Kind == EventError && a.Kind == ByKey {
+			if event.Kind == EventError && v.overheard {
 				events[i].Text = "The person can see what went wrong."
 			}
 		}

@@ -17,6 +17,8 @@ type view struct {
 	db   sqlite.Querier
 	root disk.Folder
 	now  time.Time
+
+	overheard bool // what is read may reach an MCP client
 }
 
 func (b *Board) viewFor(a Actor) (*view, error) {
@@ -24,11 +26,7 @@ func (b *Board) viewFor(a Actor) (*view, error) {
 		rules: rules{world: b.world, member: b.member, forAI: a.AI(), posts: map[int64]*post{}},
 		by:    a, db: b.store, root: b.root, now: time.Now(),
 	}
-	switch a.Kind {
-	case ByPerson, ByPersona, BySystem:
-		return v, nil
-	case ByKey:
-		v.by.Outside = true
+	if v.overheard = a.Overheard || a.Kind == ByKey; v.overheard {
 		v.member = func(idOrName string) (Member, bool) {
 			m, ok := b.member(idOrName)
 			if m.Unable != "" { // the cause may name her model's address
@@ -36,6 +34,12 @@ func (b *Board) viewFor(a Actor) (*view, error) {
 			}
 			return m, ok
 		}
+	}
+	switch a.Kind {
+	case ByPerson, ByPersona, BySystem:
+		return v, nil
+	case ByKey:
+		v.by.Outside = true
 		return v, nil
 	case ByRun:
 		if run := v.liveRun(a.Run); run != nil && run.stopped() == "" {
@@ -49,7 +53,7 @@ func (b *Board) viewFor(a Actor) (*view, error) {
 
 // discreet keeps from an MCP client why a run failed or was cut short.
 func (v *view) discreet(text string) string {
-	if v.by.Kind != ByKey {
+	if !v.overheard {
 		return text
 	}
 	for _, lead := range []string{runFailed, runCut} {
