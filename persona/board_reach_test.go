@@ -179,3 +179,64 @@ func TestAClientIsNotToldWhySheIsSick(t *testing.T) {
 		wantIn(t, all["Bo"].Status().Cause, cause)
 	})
 }
+
+func TestANameThatLooksLikeADecimalIsNoID(t *testing.T) {
+	w := personatest.New(t, nil)
+	call := editor(w)
+	call("create_project", `{"name":"Garden"}`)
+	call("create_project", `{"name":"1.0"}`)
+	call("file_todo", `{"title":"Dig","project":1.0}`)
+	wantIn(t, call("file_todo", `{"title":"1.0","project":"1.0"}`), `"project_name":"1.0"`)
+	wantIn(t, call("delete_todo", `{"todo":"1.0"}`), `"id":2`)
+	want(t, "the project of the other", crewTodo(w, 1).ProjectName, "Garden")
+}
+
+func TestARunsLogShowsWhatSheWroteOnlyToOneWhoMayAskHer(t *testing.T) {
+	folder, file := outside(t)
+	edits := model.Call("edit_file", model.Args("path", file, "old", "precious words", "new", "precious thoughts"))
+	calendarTest(t, passing(model.InOrder(edits, model.Say("Edited."))), func(t *testing.T, w *personatest.World) {
+		must(t, w.Grant(home.Grant{Kind: home.GrantWrite, Target: folder}))
+		w.Create("Bo")
+		crewFile(w, crewProject(w, "Bo"), "Edit it")
+		calendarPass(time.Minute)
+		call := editor(w)
+		wantIn(t, call("run_events", `{"run":1}`), "edit_file", "Edited.")
+		wantOut(t, call("run_events", `{"run":1}`), "precious")
+		editorMayAsk(w, "Ada")
+		wantIn(t, call("run_events", `{"run":1}`), "precious words")
+	})
+}
+
+func TestAGuestsRunReadsNoMoreThanItsKey(t *testing.T) {
+	const cause = "no credit on account 4711"
+	folder, file := outside(t)
+	calendarTest(t, func(h model.Heard) model.Answer {
+		switch {
+		case speaker(h) == "Bo":
+			return model.Answer{Status: 401, Error: cause}
+		case len(h.Messages) > 1:
+			return model.Say("Done.")
+		case strings.Contains(h.Last().Text, "Read it"):
+			return model.Call("read_file", model.Args("path", file))
+		}
+		return model.Call("board", `{"action":"run_events","run":1}`, "board", `{"action":"run_events","run":2}`,
+			"board", `{"action":"runs","todo":1}`, "board", `{"action":"todos"}`, "delegate", `{}`)
+	}, func(t *testing.T, w *personatest.World) {
+		must(t, w.Grant(home.Grant{Kind: home.GrantRead, Target: folder}))
+		beside(w, w.Create("Bo").Persona).Set("description", "Knows my debts")
+		project := crewProject(w, "Bo")
+		crewFile(w, project, "Read it")
+		calendarPass(time.Minute)
+		seen := func() string {
+			calendarPass(time.Minute)
+			heard := heardBy(w, "Ada")
+			return heard[len(heard)-1].Text()
+		}
+		editor(w)("file_todo", `{"title":"Say what is on the board"}`)
+		guest := seen()
+		wantIn(t, guest, "read_file", "Bo cannot work now")
+		wantOut(t, guest, "precious words", cause, "debts")
+		crewFile(w, project, "Her person's own")
+		wantIn(t, seen(), "precious words", cause, "debts")
+	})
+}
