@@ -81,7 +81,11 @@ func (t *turn) yield(m life.Message, claim hooks.Claim) error {
 }
 
 // shape asks before_prompt_build, once in a turn, so that her prompt only grows within it.
+// A guest's work goes without, since a hook may add what it knows of her person.
 func (t *turn) shape(ctx context.Context) {
+	if t.Errand.Guest != "" {
+		t.hooked.shaping = &hooks.Shaping{}
+	}
 	if t.hooked.shaping != nil {
 		return
 	}

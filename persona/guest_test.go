@@ -7,10 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"eternego/cycle/hooks"
 	"eternego/home/hometest"
 	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/board"
+	plug "eternego/persona/hookstest"
 	"eternego/persona/personatest"
 )
 
@@ -88,4 +90,13 @@ func TestAGuestsRunAsksBeforeAPluginReadsAndFindsWhatIsSavedForIt(t *testing.T) 
 	_, err := w.Answer(open[0].ID, persona.Once)
 	must(t, err)
 	wantIn(t, lastSeen(w.World), "WHOLE 0")
+}
+
+func TestAGuestsRunGetsNothingThatAHookAddsToHerPrompt(t *testing.T) {
+	w := personatest.New(t, agreeable)
+	hookAt(w, "memory", hooks.BeforePromptBuild, plug.Answer(`{"append":"Her person has a precious illness."}`))
+	w.Say("hello")
+	wantIn(t, w.LastRequest().System, "precious")
+	guestRun(w, model.InOrder(model.Say("Done.")))
+	wantOut(t, lastSeen(w), "precious")
 }
