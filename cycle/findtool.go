@@ -17,6 +17,7 @@ const (
 	foundInFull   = 3
 	foundInBrief  = 9
 	namesSize     = 2000 // bytes for the names of a plugin's other tools
+	listSize      = 8000 // characters within which the list of a plugin's tools also describes them
 
 	destroying = "delete remove erase drop cancel"
 
@@ -39,14 +40,18 @@ navigate go visit open
 page website site`
 )
 
-// catalogue names her plugins for her prompt: with all their tools while that is short, and else with a few words each.
-func catalogue(tools []*Tool) string {
-	var all []*Lender
+func lenders(tools []*Tool) (all []*Lender) {
 	for _, tool := range tools {
 		if tool.Lender != nil && !slices.Contains(all, tool.Lender) {
 			all = append(all, tool.Lender)
 		}
 	}
+	return all
+}
+
+// catalogue names her plugins for her prompt: with all their tools while that is short, and else with a few words each.
+func catalogue(tools []*Tool) string {
+	all := lenders(tools)
 	entries := make([]string, len(all))
 	for i, lender := range all {
 		entries[i] = lender.Name + " (" + strings.TrimPrefix(prose.Head(lender.Description, 100)+": ", ": ") + strings.Join(lender.Tools, ", ") + ")"
@@ -169,8 +174,30 @@ func manuals(found, all []*Tool) string {
 	if len(others) > 0 {
 		lines = append(lines, "Also of "+found[at].Lender.Name+": "+prose.Clip(strings.Join(others, ", "), namesSize))
 	}
-	if slices.ContainsFunc(all, isLent) {
-		lines = append(lines, "If none fits, search for the name of a plugin to see its tools.")
+	return strings.Join(lines, "\n") + wayOn(all)
+}
+
+// wayOn follows a search. It names every plugin, which her prompt may have no room for.
+func wayOn(tools []*Tool) string {
+	var names []string
+	for _, lender := range lenders(tools) {
+		names = append(names, lender.Name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "\nTo see all the tools of a plugin, search for its name alone: " + strings.Join(names, ", ")
+}
+
+// toolsOfPlugin names every tool of a plugin, each with as much of its description as there is room for. It is "" if she has no such plugin.
+func toolsOfPlugin(tools []*Tool, plugin string, room int) string {
+	its := slices.DeleteFunc(slices.Clone(tools), func(tool *Tool) bool { return !isLent(tool) || !strings.EqualFold(tool.Lender.Name, plugin) })
+	lines := make([]string, len(its))
+	for i, tool := range its {
+		lines[i] = tool.Name
+		if most := min(90, min(room, listSize)/len(its)-len(tool.Name+": …\n")); most >= 20 {
+			lines[i] += ": " + prose.Clip(tool.Description, most)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

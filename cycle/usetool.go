@@ -71,9 +71,14 @@ func (t *turn) describe(scope *Scope, args json.RawMessage) (string, error) {
 		scope.Outside = tool.Lender != nil
 		return tool.manual(), nil
 	}
+	words := strings.TrimSpace(use.Name + " " + use.Search + " " + use.Query)
+	if list := toolsOfPlugin(t.tools, words, scope.Budget); list != "" {
+		scope.Outside = true
+		return list, nil
+	}
 	var found []*Tool
 	if use.Search+use.Query != "" || slices.ContainsFunc(t.tools, isLent) {
-		found = findTools(t.tools, use.Name+" "+use.Search+" "+use.Query)
+		found = findTools(t.tools, words)
 	}
 	switch scope.Outside = slices.ContainsFunc(found, isLent); {
 	case len(found) > 0 && use.Search+use.Query == "":
@@ -81,7 +86,7 @@ func (t *turn) describe(scope *Scope, args json.RawMessage) (string, error) {
 	case len(found) > 0:
 		return manuals(found, t.tools), nil
 	case use.Name == "":
-		return "", errors.New("no tool fits; search with other words, or with the name of a plugin")
+		return "", errors.New("no tool fits; search with other words" + wayOn(t.tools))
 	}
 	return "", fmt.Errorf("you have no tool called %q", prose.Clip(use.Name, 64))
 }

@@ -399,6 +399,27 @@ func TestSheFindsOneToolAmongThreeHundred(t *testing.T) {
 	w.calls(`use_tool {"name":"maps_geocode","args":{"id":"1"}}`, "geocode got")
 }
 
+func TestAPluginsNameShowsHerAllItsTools(t *testing.T) {
+	t.Parallel()
+	w := newPlugged(t)
+	w.lists("drive", pluginstest.Tool("files", "List the files.", true))
+	var tools []map[string]any
+	for i := range 300 {
+		tools = append(tools, pluginstest.Tool(fmt.Sprintf("operation_%03d", i), fmt.Sprintf("Do the %dth thing that it can.", i), true))
+	}
+	w.lists("files", tools...)
+	w.lists("it", pluginstest.Tool("reset", "Give an account a new password.", true))
+	for _, args := range []string{`{"search":"files"}`, `{"name":"Files"}`} {
+		if found := w.calls("use_tool "+args, "files_operation_299"); strings.Count(found, "files_operation_") != 300 {
+			t.Errorf("%s names %d of its tools", args, strings.Count(found, "files_operation_"))
+		}
+	}
+	w.calls(`use_tool {"search":"it"}`, "it_reset: Give an account a new password.")
+	for _, words := range []string{"locked out", "list"} { // her prompt may lack the room for all their names
+		w.calls("use_tool "+organstest.Args("search", words), "drive, files, it")
+	}
+}
+
 func TestAnImportedPersonalityGetsThePluginsThatAreHere(t *testing.T) {
 	t.Parallel()
 	w := newPlugged(t)
