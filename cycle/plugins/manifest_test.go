@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,46 @@ func TestPastedKeysBecomeSecrets(t *testing.T) {
 		t.Errorf("got %v with %v", ids, values)
 	}
 	holds(t, strings.Join(asks, "\n"), "npx -y server --api-key ${API_KEY} --port 8080", "set NODE_ENV=production", "hold the secret LATER_KEY", "me:${PASSWORD}@db.example", "?apiKey=${APIKEY}&v=2")
+}
+
+func TestAKeyIsFoundWhereverItStandsInAWord(t *testing.T) {
+	const key = "9fQ2xLm8Zr4TtB7wK1sd0Pq"
+	for _, word := range []string{
+		"DATABASE_URI=postgres://ada:KEY@db.example/app", "--dsn=mysql://ada:KEY@db.example", "--url=https://mcp.example/mcp?token=KEY&v=2",
+		"mongodb://ada:KEY@one.example:27017,two.example/app", "DB_PASS=KEY", "GITHUB_PAT=KEY", "--pwd=KEY", "https://mcp.example/s/KEY/mcp",
+	} {
+		word = strings.Replace(word, "KEY", key, 1)
+		servers := []Server{{Command: []string{"server", word}}}
+		if IsURL(word) {
+			servers = append(servers, Server{URL: word})
+		}
+		for _, server := range servers {
+			d, err := server.Draft("kit")
+			check(t, err)
+			kept := strings.Join(d.Command, " ") + d.URL
+			if strings.Contains(kept, key) || !strings.HasSuffix((&run{plugin: &Plugin{Manifest: d.Manifest}, given: d.Values}).expand(kept), word) {
+				t.Errorf("%s is kept as %s, with %v", word, kept, d.Values)
+			}
+		}
+	}
+	for _, word := range []string{
+		"--compat=chrome-128", "https://mcp.example/my-server-2025-production/v1/mcp", "https://example.org:8443/@ada/mcp",
+		"git+https://example.org/ada/kit@3f2a9c1e77b04d2e9a510c6e8b1d4f23", "/srv/9fQ2xLm8Zr4TtB7wK1sd0Pq/notes",
+	} {
+		if d, err := (Server{Command: []string{"server", word}}).Draft("kit"); err != nil || d.Command[1] != word {
+			t.Errorf("%s is kept as %v, %v", word, d.Command, err)
+		}
+	}
+}
+
+func TestAnIDInAURLIsNotTakenForASignIn(t *testing.T) {
+	r := newRig(t)
+	r.add("far", Server{URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+request.Host+`/about"`)
+		w.WriteHeader(http.StatusUnauthorized)
+	})) + "/3f2a9c1e-77b0-4d2e-9a51-0c6e8b1d4f23/mcp"})
+	_, err := r.use("far", "echo")
+	holds(t, err, "eternego plugin login far")
 }
 
 func TestJSONIsTakenAsPeoplePasteIt(t *testing.T) {

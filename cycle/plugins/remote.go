@@ -57,8 +57,10 @@ func (m *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A secret in the URL alone may be only an id, at a server that asks for a sign-in.
+	keyed := len(m.run.given) > 0 && (len(m.run.plugin.Headers) > 0 || !strings.Contains(response.Header.Get("WWW-Authenticate"), "resource_metadata"))
 	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized && account == nil && len(m.run.given) > 0:
+	case status == http.StatusUnauthorized && account == nil && keyed:
 		err = &outage{fmt.Errorf("does not take its token (%s); give a new one with `eternego plugin secret %s`", response.Status, m.run.plugin.ID)}
 	case status == http.StatusUnauthorized:
 		err = &outage{errSignIn(m.run.plugin.ID)}

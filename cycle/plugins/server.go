@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,7 +61,7 @@ func (server Server) Draft(id string) (Draft, error) {
 	for i, word := range server.Command {
 		d.Command = append(d.Command, d.liftWord(word, server.Command[max(i-1, 0)]))
 	}
-	d.URL = d.liftQuery(strings.TrimSpace(server.URL))
+	d.URL = d.liftQuery(d.liftPath(strings.TrimSpace(server.URL)))
 	if slices.ContainsFunc(d.Command, func(word string) bool { return strings.HasPrefix(word, playwright) }) {
 		d.tameBrowser()
 	}
@@ -125,26 +124,39 @@ func (d *Draft) lift(name, value string) string {
 	return "${" + free + "}"
 }
 
-// liftWord takes the key out of --api-key=KEY, --token KEY, TOKEN=KEY, "Authorization: Bearer KEY", or a URL.
+// liftWord takes the key out of --api-key=KEY, --token KEY, TOKEN=KEY, "Authorization: Bearer KEY", or a URL, which may follow NAME=.
 func (d *Draft) liftWord(word, before string) string {
 	takesKey := func(flag string) bool {
-		return matches(`(?i)^(--?)?[\w-]*(key|token|secret|password|authorization)$`, flag)
-	}
-	if address, err := url.Parse(word); err == nil && address.Host != "" {
-		if password, ok := address.User.Password(); ok && password != "" {
-			start, end := strings.Index(word, "//")+2, strings.LastIndex(word, "@")
-			start += strings.Index(word[start:], ":") + 1
-			word = word[:start] + d.lift("PASSWORD", word[start:end]) + word[end:]
-		}
-		return d.liftQuery(word)
+		return matches(`(?i)^(--?)?[\w-]*(key|token|secret|password|authorization|(\b|_)(pass|passwd|pwd|pat))$`, flag)
 	}
 	if parts := regexp.MustCompile(`^([\w-]+)(=|: ?(?:Bearer |Basic )?)(.+)$`).FindStringSubmatch(word); parts != nil && takesKey(parts[1]) {
 		return parts[1] + parts[2] + d.lift(variable(parts[1]), parts[3])
+	}
+	if parts := regexp.MustCompile(`^((?:[\w-]+=)?[\w+.:-]+://)(?:([^:/?#]*:)([^/?#]+)@)?(.*)$`).FindStringSubmatch(word); parts != nil {
+		if parts[3] != "" {
+			word = parts[1] + parts[2] + d.lift("PASSWORD", parts[3]) + "@" + parts[4]
+		}
+		return d.liftQuery(d.liftPath(word))
 	}
 	if strings.HasPrefix(before, "-") && takesKey(before) && !strings.HasPrefix(word, "-") {
 		return d.lift(variable(before), word)
 	}
 	return word
+}
+
+// liftPath takes out each step of a web address that is long, and mixes digits with letters as no name does.
+func (d *Draft) liftPath(address string) string {
+	parts := regexp.MustCompile(`(?i)^((?:[\w-]+=)?https?://[^/?#]+)([^?#]*)(.*)$`).FindStringSubmatch(address)
+	if parts == nil {
+		return address
+	}
+	steps := strings.Split(parts[2], "/")
+	for i, step := range steps {
+		if matches(`^[\w=-]{20,}$`, step) && matches(`(\d[A-Za-z].*){2}`, step) {
+			steps[i] = d.lift("KEY", step)
+		}
+	}
+	return parts[1] + strings.Join(steps, "/") + parts[3]
 }
 
 func (d *Draft) liftQuery(address string) string {
