@@ -141,7 +141,7 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 		}
 		return result, nil
 	case errors.Is(err, errForgotten):
-		r.cancel(errStopped)
+		r.leave()
 		return Result{}, errForgotten
 	case ctx.Err() != nil:
 		s.mu.Lock()
@@ -150,8 +150,9 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 			r.suspect = fmt.Errorf("hung in a call of %s, and was ended", call.Tool)
 		}
 		return Result{}, fmt.Errorf("%w the call of %s within %g seconds", ErrDeadline, call.Tool, limit.Seconds())
-	case unreachable:
-		r.fail(lost)
+	case unreachable && r.ctx.Err() == nil: // the calls beside it may yet be answered
+		defer r.leave()
+		return Result{}, r.trouble(lost)
 	case answered(err):
 		return Result{Text: r.hide(err.Error()), Failed: true}, nil
 	}

@@ -1,9 +1,11 @@
 package plugins
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -83,6 +85,42 @@ func TestAServerThatRestartsOrFailsComesBack(t *testing.T) {
 		_, err := r.use("far", "echo")
 		holds(t, err, "the plugin far is answered with 502")
 		holds(t, r.problems("far"), "502")
+	}
+}
+
+func TestACallThatIsTurnedAwayCutsOffNoOther(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{http.StatusNotFound, http.StatusTooManyRequests} { // the first is a session that has lapsed
+		var refuse atomic.Bool
+		var held sync.Once
+		r, inner := newRig(t), mcp.NewStreamableHTTPHandler(echoServer, nil)
+		arrived, release := make(chan struct{}), make(chan struct{})
+		r.add("far", Server{URL: listen(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			asked, _ := io.ReadAll(request.Body)
+			request.Body = io.NopCloser(bytes.NewReader(asked))
+			if bytes.Contains(asked, []byte("slow")) {
+				held.Do(func() { close(arrived); <-release })
+			} else if refuse.Swap(false) {
+				w.WriteHeader(status)
+				return
+			}
+			inner.ServeHTTP(w, request)
+		}))})
+		slow := make(chan error)
+		go func() {
+			_, err := r.Call(t.Context(), Call{Plugin: "far", Tool: "echo", Args: map[string]string{"text": "slow"}})
+			slow <- err
+		}()
+		<-arrived
+		refuse.Store(true)
+		if _, err := r.use("far", "echo"); (err == nil) != (status == http.StatusNotFound) {
+			t.Errorf("the call that met %d gave %v", status, err)
+		}
+		close(release)
+		if err := <-slow; err != nil {
+			t.Errorf("the call beside the one that met %d gave %v", status, err)
+		}
+		r.echoes("far")
 	}
 }
 

@@ -117,12 +117,15 @@ func (r *run) release() {
 		r.retire()
 	} else if r.holders == 0 && r.ctx.Err() == nil {
 		r.takePulse()
-		r.idle = time.AfterFunc(idleTime, func() {
-			r.shelf.mu.Lock()
-			defer r.shelf.mu.Unlock()
-			r.retire()
-		})
+		r.idle = time.AfterFunc(idleTime, r.leave)
 	}
+}
+
+// leave is retire for a caller that does not hold the shelf's mu.
+func (r *run) leave() {
+	r.shelf.mu.Lock()
+	defer r.shelf.mu.Unlock()
+	r.retire()
 }
 
 // retire lets the calls under way finish, and then stops the program. The caller holds the shelf's mu.
@@ -250,12 +253,16 @@ func (r *run) open(way way) (link, error) {
 	return r.spawn()
 }
 
-// fail ends the run, and has its cause shown until the plugin works again.
+// fail ends the run, and with it every call under way.
 func (r *run) fail(cause error) {
-	if r.ctx.Err() != nil || errors.Is(cause, errStopped) {
-		r.cancel(cause)
-		return
+	if r.ctx.Err() == nil && !errors.Is(cause, errStopped) {
+		cause = r.trouble(cause)
 	}
+	r.cancel(cause)
+}
+
+// trouble has a cause shown until the plugin works again, and returns it as it is shown.
+func (r *run) trouble(cause error) error {
 	words := oneLine(r.shelf.scrub(r.hide(cause.Error())), 600)
 	r.shelf.log.Warn("a plugin failed", "plugin", r.plugin.ID, "cause", words)
 	r.note(func(c *cache) {
@@ -264,7 +271,7 @@ func (r *run) fail(cause error) {
 		}
 		c.Trouble, c.Failed = words, r.plugin.edition()
 	})
-	r.cancel(errors.New(words))
+	return errors.New(words)
 }
 
 // hide takes out of the program's words all that it was given in secret.
