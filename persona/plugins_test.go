@@ -420,6 +420,20 @@ func TestAPluginsNameShowsHerAllItsTools(t *testing.T) {
 	}
 }
 
+func TestAWriteThatGetsNoAnswerMayHaveTakenEffect(t *testing.T) {
+	t.Parallel()
+	const unknown = "whether it took effect is unknown"
+	w := newPlugged(t)
+	w.lists("bank", pluginstest.Tool("crash", "Pay, and die.", false))
+	plugin := w.give("shut", pluginstest.Gated)
+	personatest.Must(t, plugin.Data.Write("down", nil))
+	for _, tools := range []string{"bank_*", "shut_*"} {
+		personatest.Must(t, w.Grant(home.Grant{Kind: home.GrantTool, Target: tools}))
+	}
+	w.calls(`bank_crash {}`, unknown)
+	wantOut(t, w.calls(`shut_note {"text":"hi"}`, "the database is down"), unknown)
+}
+
 func TestAnImportedPersonalityGetsThePluginsThatAreHere(t *testing.T) {
 	t.Parallel()
 	w := newPlugged(t)

@@ -22,8 +22,8 @@ const (
 	pulseTime = 2 * time.Second // for a sign of life after a call was given up
 )
 
-// ErrDeadline is a call that got no answer in time.
-var ErrDeadline = errors.New("did not answer")
+// errDeadline is a call that got no answer in time.
+var errDeadline = errors.New("did not answer")
 
 // Call is one call of a tool of a plugin's program.
 type Call struct {
@@ -51,6 +51,7 @@ type Result struct {
 	Structured json.RawMessage // nil unless the tool gave structured content
 	Files      []File
 	Failed     bool         // the tool says that it failed, and Text says why
+	Unanswered bool         // beside an error: the call was sent, so it may have run
 	Refused    []home.Grant // what its proxy has lacked since her last call
 }
 
@@ -132,6 +133,7 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 	ctx, done := context.WithTimeout(ctx, limit)
 	defer done()
 	answer, err := bounded(ctx, r, func() (*mcp.CallToolResult, error) { return r.session.CallTool(ctx, params) })
+	unanswered := Result{Unanswered: true}
 	lost, unreachable := errors.AsType[*outage](err)
 	switch {
 	case err == nil:
@@ -149,18 +151,18 @@ func (s *Shelf) call(ctx context.Context, p *Plugin, call Call) (Result, error) 
 		if r.suspect = errStopped; errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			r.suspect = fmt.Errorf("hung in a call of %s, and was ended", call.Tool)
 		}
-		return Result{}, fmt.Errorf("%w the call of %s within %g seconds", ErrDeadline, call.Tool, limit.Seconds())
+		return unanswered, fmt.Errorf("%w the call of %s within %g seconds", errDeadline, call.Tool, limit.Seconds())
 	case unreachable && r.ctx.Err() == nil: // the calls beside it may yet be answered
 		defer r.leave()
-		return Result{}, r.trouble(lost)
+		return unanswered, r.trouble(lost)
 	case answered(err):
 		return Result{Text: r.hide(err.Error()), Failed: true}, nil
 	}
 	select { // if the program has ended, that is the better cause
 	case <-r.ctx.Done():
-		return Result{}, context.Cause(r.ctx)
+		return unanswered, context.Cause(r.ctx)
 	case <-time.After(2 * graceTime):
-		return Result{}, fmt.Errorf("gave an answer that is not MCP (%s)", oneLine(r.hide(err.Error()), 300))
+		return unanswered, fmt.Errorf("gave an answer that is not MCP (%s)", oneLine(r.hide(err.Error()), 300))
 	}
 }
 

@@ -131,7 +131,7 @@ func TestAProgramThatDiesOrHangsComesBack(t *testing.T) {
 	if r.problems("frail") != "" {
 		t.Errorf("its problem stays: %s", r.problems("frail"))
 	}
-	if _, err = r.Call(t.Context(), Call{Plugin: "frail", Tool: "hang", Deadline: 50 * time.Millisecond}); !errors.Is(err, ErrDeadline) {
+	if _, err = r.Call(t.Context(), Call{Plugin: "frail", Tool: "hang", Deadline: 50 * time.Millisecond}); !errors.Is(err, errDeadline) {
 		t.Errorf("a call that hangs gave %v", err)
 	}
 	if r.echoes("frail"); len(starts(p)) != 3 {

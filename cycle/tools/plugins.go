@@ -55,7 +55,7 @@ func callPlugin(ctx context.Context, s *cycle.Scope, shelf *plugins.Shelf, plugi
 			s.Progress(cycle.User, fmt.Sprintf("%.200s", p.Message))
 		}
 	}})
-	if errors.Is(err, plugins.ErrDeadline) && !tool.ReadOnly {
+	if result.Unanswered && !tool.ReadOnly {
 		err = fmt.Errorf("%w; whether it took effect is unknown", err)
 	}
 	if err != nil {
