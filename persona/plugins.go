@@ -56,13 +56,20 @@ func (w PluginWish) drafts() ([]plugins.Draft, error) {
 	case w.Browser:
 		return one(plugins.Browser(strings.Join(w.Command, " "), w.Chromium))
 	case w.JSON != "":
-		return plugins.FromJSON(w.JSON, w.Name)
+		drafts, err := plugins.FromJSON(w.JSON, w.Name)
+		for i := range drafts {
+			drafts[i].Timeout = w.Timeout
+		}
+		plugins.Give(drafts, w.Env)
+		return drafts, err
 	case w.Folder != "":
 		d, err := plugins.FromFolder(w.Folder)
-		if d.Values = w.Env; err == nil && w.Name != "" && w.Name != d.ID {
+		if err == nil && w.Name != "" && w.Name != d.ID {
 			err = fmt.Errorf("the plugin in that folder is called %s; leave the name out, or change the id in its %s", d.ID, plugins.ManifestFile)
 		}
-		return one(d, err)
+		drafts := []plugins.Draft{d}
+		plugins.Give(drafts, w.Env)
+		return drafts, err
 	case w.Name == "":
 		return nil, errors.New("the server needs a name, which its tools will start with; give it a short one")
 	case w.Token != "" && w.URL == "":

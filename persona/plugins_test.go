@@ -434,6 +434,25 @@ func TestAWriteThatGetsNoAnswerMayHaveTakenEffect(t *testing.T) {
 	wantOut(t, w.calls(`shut_note {"text":"hi"}`, "the database is down"), unknown)
 }
 
+func TestWhatIsGivenBesideAFolderOrJSONCounts(t *testing.T) {
+	t.Parallel()
+	const key = "sesame-0123456789"
+	w, folder := newPlugged(t), disk.Folder(t.TempDir())
+	personatest.Must(t, folder.WriteJSON(plugins.ManifestFile, plugins.Manifest{ID: "kit", Contract: "1", Command: pluginstest.Command(), Secrets: []plugins.Secret{{Name: "API_KEY"}}}))
+	w.plug(persona.PluginWish{Folder: string(folder), Env: map[string]string{"API_KEY": key}})
+	w.plug(persona.PluginWish{Folder: string(folder), Env: map[string]string{"API_KEY": "<to be given>"}, Replace: true}) // as --env API_KEY sends it
+
+	command, _ := json.Marshal(pluginstest.Command())
+	pasted := fmt.Sprintf(`{"far": {"command": %s, "env": {"API_KEY": "<your key>"}}}`, command)
+	want(t, "its timeout", w.plug(persona.PluginWish{JSON: pasted, Env: map[string]string{"API_KEY": key}, Timeout: 300}).Timeout, 300)
+	for _, id := range []string{"kit", "far"} {
+		kept, _, _ := w.Roster.Root.Secrets().Find(plugins.SecretName(id, "API_KEY"))
+		want(t, "the key of "+id, kept, key)
+	}
+	_, err := w.Roster.AddPlugins(t.Context(), persona.PluginWish{JSON: pasted, Env: map[string]string{"OTHER": key}, Replace: true})
+	wantIn(t, fmt.Sprint(err), `asks for no secret "OTHER"`)
+}
+
 func TestAnImportedPersonalityGetsThePluginsThatAreHere(t *testing.T) {
 	t.Parallel()
 	w := newPlugged(t)

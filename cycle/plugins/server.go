@@ -102,12 +102,28 @@ func ordinary(name, value string) bool {
 	return !secretive(name) && matches(`^(`+word+`([-_.]`+word+`){0,3}|`+path+`|`+address+`)$`, value)
 }
 
-// keep makes a value a secret. One that only stands for a value, as in a README, is left for the person to give.
+// keep makes a value a secret.
 func (d *Draft) keep(name, value string) {
-	value = strings.TrimSpace(value)
-	d.Secrets = append(d.Secrets, Secret{Name: name, Optional: value == ""})
-	if !matches(`(?i)^(|\$\{.*\}|<.*>|your[-_ ].*)$`, value) {
-		d.Values[name] = value
+	d.Secrets = append(d.Secrets, Secret{Name: name, Optional: strings.TrimSpace(value) == ""})
+	d.give(name, value)
+}
+
+// give sets a secret's value. One that only stands for a value, as in a README, is left for the person to give.
+func (d *Draft) give(name, value string) {
+	if value = strings.TrimSpace(value); !matches(`(?i)^(|\$\{.*\}|<.*>|your[-_ ].*)$`, value) {
+		d.Values = with(d.Values, name, value)
+	}
+}
+
+// Give hands each value to the drafts that ask for a secret of its name. One that none asks for makes Add refuse the first.
+func Give(drafts []Draft, values map[string]string) {
+	for name, value := range values {
+		asks := func(d Draft) bool { return slices.Contains(d.secretNames(), name) }
+		for i := range drafts {
+			if asks(drafts[i]) || i == 0 && !slices.ContainsFunc(drafts, asks) {
+				drafts[i].give(name, value)
+			}
+		}
 	}
 }
 
