@@ -99,8 +99,11 @@ func (r *Roster) AddPlugins(ctx context.Context, wish PluginWish) (reports []plu
 		allowed = append(allowed, p)
 	}
 	var ids []string
-	for _, d := range drafts {
-		if err := r.Plugins.Free(&d); err != nil && !wish.Replace {
+	for i := range drafts {
+		d := &drafts[i]
+		if wish.Replace {
+			r.Plugins.Inherit(d)
+		} else if err := r.Plugins.Free(d); err != nil {
 			return nil, refusal.Of(ErrConflict, err)
 		}
 		if wish.Shown != nil && slices.ContainsFunc(d.Asks(), func(ask string) bool { return !slices.Contains(wish.Shown, ask) }) {

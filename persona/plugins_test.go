@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"eternego/cycle/plugins"
@@ -451,6 +454,31 @@ func TestWhatIsGivenBesideAFolderOrJSONCounts(t *testing.T) {
 	}
 	_, err := w.Roster.AddPlugins(t.Context(), persona.PluginWish{JSON: pasted, Env: map[string]string{"OTHER": key}, Replace: true})
 	wantIn(t, fmt.Sprint(err), `asks for no secret "OTHER"`)
+}
+
+func TestAReplacedServerKeepsItsKeys(t *testing.T) {
+	t.Parallel()
+	const key = "sesame-0123456789"
+	w := newPlugged(t)
+	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command(), Env: map[string]string{"API_KEY": key, "NEVER_GIVEN": "<key>"}, Personas: []string{"Ada"}})
+	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command(pluginstest.Gated), Replace: true})
+	w.calls(`kit_env {}`, "API_KEY=[secret]")
+
+	var last atomic.Value
+	listen := func() string {
+		server := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
+			last.Store(request.Header.Get("Authorization"))
+			answer.WriteHeader(http.StatusForbidden)
+		}))
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	own, other := listen(), listen()
+	w.plug(persona.PluginWish{Name: "far", URL: own + "/v1", Token: key})
+	w.plug(persona.PluginWish{Name: "far", URL: own + "/v2", Replace: true})
+	want(t, "what its own host gets", last.Load(), any("Bearer "+key))
+	w.plug(persona.PluginWish{Name: "far", URL: other, Replace: true})
+	want(t, "what another gets", last.Load(), any(""))
 }
 
 func TestAnImportedPersonalityGetsThePluginsThatAreHere(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,6 +63,35 @@ func (s *Shelf) Free(d *Draft) error {
 		return nil //nolint:nilerr // there is none
 	}
 	return fmt.Errorf("%w called %s already; give this one another name, remove that one, or use --replace", ErrTaken, d.ID)
+}
+
+// Inherit has a server that replaces another go on with the keys that the draft does not name anew:
+// a command with its secret variables, and a URL of the same origin with its headers.
+func (s *Shelf) Inherit(d *Draft) {
+	p, err := s.Get(d.ID)
+	if err != nil || d.from != "" {
+		return
+	}
+	origin := regexp.MustCompile(`^[^/]*//[^/?#]*`).FindString
+	if origin(p.URL) != origin(d.URL) {
+		return
+	}
+	given, _ := s.secretsOf(p)
+	for _, secret := range p.Secrets {
+		place := "${" + secret.Name + "}"
+		if _, set := d.Env[secret.Name]; set || given[secret.Name] == "" || slices.Contains(d.secretNames(), secret.Name) {
+			continue
+		}
+		used := d.URL == "" && !strings.Contains(strings.Join(p.Command, " "), place)
+		for name, value := range p.Headers {
+			if strings.Contains(value, place) && !slices.ContainsFunc(slices.Collect(maps.Keys(d.Headers)), func(own string) bool { return strings.EqualFold(own, name) }) {
+				d.Headers, used = with(d.Headers, name, value), true
+			}
+		}
+		if used {
+			d.Secrets = append(d.Secrets, secret)
+		}
+	}
 }
 
 // Add puts a draft on the shelf, in place of any plugin of its name, whose secrets and data it takes over.
