@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"eternego/cycle/plugins"
@@ -397,6 +400,85 @@ func TestSheFindsOneToolAmongThreeHundred(t *testing.T) {
 		}
 	}
 	w.calls(`use_tool {"name":"maps_geocode","args":{"id":"1"}}`, "geocode got")
+}
+
+func TestAPluginsNameShowsHerAllItsTools(t *testing.T) {
+	t.Parallel()
+	w := newPlugged(t)
+	w.lists("drive", pluginstest.Tool("files", "List the files.", true))
+	var tools []map[string]any
+	for i := range 300 {
+		tools = append(tools, pluginstest.Tool(fmt.Sprintf("operation_%03d", i), fmt.Sprintf("Do the %dth thing that it can.", i), true))
+	}
+	w.lists("files", tools...)
+	w.lists("it", pluginstest.Tool("reset", "Give an account a new password.", true))
+	for _, args := range []string{`{"search":"files"}`, `{"name":"Files"}`} {
+		if found := w.calls("use_tool "+args, "files_operation_299"); strings.Count(found, "files_operation_") != 300 {
+			t.Errorf("%s names %d of its tools", args, strings.Count(found, "files_operation_"))
+		}
+	}
+	w.calls(`use_tool {"search":"it"}`, "it_reset: Give an account a new password.")
+	for _, words := range []string{"locked out", "list"} { // her prompt may lack the room for all their names
+		w.calls("use_tool "+organstest.Args("search", words), "drive, files, it")
+	}
+}
+
+func TestAWriteThatGetsNoAnswerMayHaveTakenEffect(t *testing.T) {
+	t.Parallel()
+	const unknown = "whether it took effect is unknown"
+	w := newPlugged(t)
+	w.lists("bank", pluginstest.Tool("crash", "Pay, and die.", false))
+	plugin := w.give("shut", pluginstest.Gated)
+	personatest.Must(t, plugin.Data.Write("down", nil))
+	for _, tools := range []string{"bank_*", "shut_*"} {
+		personatest.Must(t, w.Grant(home.Grant{Kind: home.GrantTool, Target: tools}))
+	}
+	w.calls(`bank_crash {}`, unknown)
+	wantOut(t, w.calls(`shut_note {"text":"hi"}`, "the database is down"), unknown)
+}
+
+func TestWhatIsGivenBesideAFolderOrJSONCounts(t *testing.T) {
+	t.Parallel()
+	const key = "sesame-0123456789"
+	w, folder := newPlugged(t), disk.Folder(t.TempDir())
+	personatest.Must(t, folder.WriteJSON(plugins.ManifestFile, plugins.Manifest{ID: "kit", Contract: "1", Command: pluginstest.Command(), Secrets: []plugins.Secret{{Name: "API_KEY"}}}))
+	w.plug(persona.PluginWish{Folder: string(folder), Env: map[string]string{"API_KEY": key}})
+	w.plug(persona.PluginWish{Folder: string(folder), Env: map[string]string{"API_KEY": "<to be given>"}, Replace: true}) // as --env API_KEY sends it
+
+	command, _ := json.Marshal(pluginstest.Command())
+	pasted := fmt.Sprintf(`{"far": {"command": %s, "env": {"API_KEY": "<your key>"}}}`, command)
+	want(t, "its timeout", w.plug(persona.PluginWish{JSON: pasted, Env: map[string]string{"API_KEY": key}, Timeout: 300}).Timeout, 300)
+	for _, id := range []string{"kit", "far"} {
+		kept, _, _ := w.Roster.Root.Secrets().Find(plugins.SecretName(id, "API_KEY"))
+		want(t, "the key of "+id, kept, key)
+	}
+	_, err := w.Roster.AddPlugins(t.Context(), persona.PluginWish{JSON: pasted, Env: map[string]string{"OTHER": key}, Replace: true})
+	wantIn(t, fmt.Sprint(err), `asks for no secret "OTHER"`)
+}
+
+func TestAReplacedServerKeepsItsKeys(t *testing.T) {
+	t.Parallel()
+	const key = "sesame-0123456789"
+	w := newPlugged(t)
+	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command(), Env: map[string]string{"API_KEY": key, "NEVER_GIVEN": "<key>"}, Personas: []string{"Ada"}})
+	w.plug(persona.PluginWish{Name: "kit", Command: pluginstest.Command(pluginstest.Gated), Replace: true})
+	w.calls(`kit_env {}`, "API_KEY=[secret]")
+
+	var last atomic.Value
+	listen := func() string {
+		server := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
+			last.Store(request.Header.Get("Authorization"))
+			answer.WriteHeader(http.StatusForbidden)
+		}))
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	own, other := listen(), listen()
+	w.plug(persona.PluginWish{Name: "far", URL: own + "/v1", Token: key})
+	w.plug(persona.PluginWish{Name: "far", URL: own + "/v2", Replace: true})
+	want(t, "what its own host gets", last.Load(), any("Bearer "+key))
+	w.plug(persona.PluginWish{Name: "far", URL: other, Replace: true})
+	want(t, "what another gets", last.Load(), any(""))
 }
 
 func TestAnImportedPersonalityGetsThePluginsThatAreHere(t *testing.T) {
