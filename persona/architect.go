@@ -38,7 +38,7 @@ func (r *Roster) draftPersona() *cycle.Tool {
 	const description = "Show your person the draft of a new persona, who is created if they approve. With args {} it lists the tools and personas that there are."
 	return cycle.NewTool(draftTool, description, cycle.Writes, func(ctx context.Context, s *cycle.Scope, d design) (string, error) {
 		if d.Name == "" && d.Soul == "" {
-			return r.palette(), nil
+			return r.palette() + r.takenNames(s), nil
 		}
 		if err := r.checkDesign(&d); err != nil {
 			return "", err
@@ -72,11 +72,19 @@ func (r *Roster) palette() string {
 			lines = append(lines, "- "+tool.Name+": "+tool.Description)
 		}
 	}
+	return strings.Join(lines, "\n")
+}
+
+// takenNames is a line to follow the palette. A guest is not told who lives here.
+func (r *Roster) takenNames(s *cycle.Scope) string {
+	if s.Gate.Guest() {
+		return ""
+	}
 	var names []string
 	for _, p := range r.All() {
 		names = append(names, p.Name())
 	}
-	return strings.Join(append(lines, "Names that are taken: "+strings.Join(names, ", ")), "\n")
+	return "\nNames that are taken: " + strings.Join(names, ", ")
 }
 
 // unseen reports whether a character would be in a draft without showing in its question.

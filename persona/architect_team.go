@@ -70,7 +70,7 @@ func (r *Roster) teamPalette(s *cycle.Scope) (string, error) {
 			lines = append(lines, fmt.Sprintf("- %s: %s [%s]", t.Name, t.Description, strings.Join(t.Capabilities, ", ")))
 		}
 	}
-	return strings.Join(append(lines, r.colleagues(s), r.palette()), "\n"), err
+	return strings.Join(append(lines, r.colleagues(s), r.palette()+r.takenNames(s)), "\n"), err
 }
 
 // checkTeam completes a draft, and refuses one that could not be made, before anyone is asked.

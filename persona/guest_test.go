@@ -40,8 +40,11 @@ func TestAGuestsRunSeesNothingOfHerOtherWork(t *testing.T) {
 	_, err := w.Home.Secrets.Set("BANK", "a long and precious value")
 	must(t, err)
 	wantIn(t, result(w, "secrets"), "BANK")
+	w.Create("Secretary")
+	w.Set("toolset", "read_file,shell,background,secrets,draft_persona")
 
 	guestRun(w, model.InOrder(model.Call(
+		"draft_persona", `{}`,
 		"read_file", model.Args("path", lease),
 		"shell", model.Args("command", "cat "+lease+" ~/kept $TMPDIR/kept "+w.Home.Cache.Path("shell", "home", "kept")+"; echo own | tee ~/mine | tr a-z A-Z"),
 		"background", `{}`,
@@ -49,8 +52,8 @@ func TestAGuestsRunSeesNothingOfHerOtherWork(t *testing.T) {
 		"secrets", `{}`,
 	), model.Say("Done.")))
 	seen := lastSeen(w)
-	wantIn(t, seen, "your usual workspace is closed", "OWN", "nothing runs in the background", "your secrets is closed")
-	wantOut(t, seen, "precious", "first words", "BANK")
+	wantIn(t, seen, "your usual workspace is closed", "OWN", "nothing runs in the background", "your secrets is closed", "Tools for a toolset")
+	wantOut(t, seen, "precious", "first words", "BANK", "Secretary")
 	want(t, "her commands that still run", len(w.Jobs()), 1)
 	left, err := w.Home.Cache.List("guests")
 	must(t, err)
