@@ -114,7 +114,7 @@ func (t *turn) execute(ctx context.Context, call life.Call, budget int, approved
 			text, err = t.describe(scope, call.Args)
 			return err
 		case tool == nil:
-			return fmt.Errorf("you have no tool called %s", call.Name)
+			return fmt.Errorf("you have no tool called %s%s", call.Name, wayOn(t.tools))
 		}
 		text, err = t.call(ctx, tool, scope, call.Args)
 		scope.Outside = scope.Outside || scope.Gate.Reached // an error can quote a server too

@@ -177,7 +177,7 @@ func manuals(found, all []*Tool) string {
 	return strings.Join(lines, "\n") + wayOn(all)
 }
 
-// wayOn follows a search. It names every plugin, which her prompt may have no room for.
+// wayOn follows a search, or a call of a tool that she lacks. It names every plugin, which her prompt may have no room for.
 func wayOn(tools []*Tool) string {
 	var names []string
 	for _, lender := range lenders(tools) {
@@ -186,7 +186,7 @@ func wayOn(tools []*Tool) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "\nTo see all the tools of a plugin, search for its name alone: " + strings.Join(names, ", ")
+	return "\nTo see all the tools of a plugin, give use_tool its name alone: " + strings.Join(names, ", ")
 }
 
 // toolsOfPlugin names every tool of a plugin, each with as much of its description as there is room for. It is "" if she has no such plugin.
