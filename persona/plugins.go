@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,8 +54,14 @@ func (w PluginWish) drafts() ([]plugins.Draft, error) {
 		w.Command = plugins.Words(line)
 	}
 	switch {
+	case (w.Token != "" || len(w.Headers) > 0) && w.URL == "":
+		return nil, errors.New("a token or a header is for a URL; give any other plugin its key as a variable")
+	case w.Timeout != 0 && w.Folder != "":
+		return nil, fmt.Errorf("a plugin in a folder sets its own timeout; change it in its %s", plugins.ManifestFile)
 	case w.Browser:
-		return one(plugins.Browser(strings.Join(w.Command, " "), w.Chromium))
+		d, err := plugins.Browser(strings.Join(w.Command, " "), w.Chromium)
+		d.Timeout = cmp.Or(w.Timeout, d.Timeout)
+		return one(d, err)
 	case w.JSON != "":
 		drafts, err := plugins.FromJSON(w.JSON, w.Name)
 		for i := range drafts {
@@ -72,8 +79,6 @@ func (w PluginWish) drafts() ([]plugins.Draft, error) {
 		return drafts, err
 	case w.Name == "":
 		return nil, errors.New("the server needs a name, which its tools will start with; give it a short one")
-	case w.Token != "" && w.URL == "":
-		return nil, errors.New("a token is for a URL; give a command its key as a variable")
 	}
 	server := plugins.Server{Command: w.Command, URL: w.URL, Env: w.Env, Headers: map[string]string{}}
 	if maps.Copy(server.Headers, w.Headers); w.Token != "" {

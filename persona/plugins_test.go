@@ -421,6 +421,7 @@ func TestAPluginsNameShowsHerAllItsTools(t *testing.T) {
 	for _, words := range []string{"locked out", "list"} { // her prompt may lack the room for all their names
 		w.calls("use_tool "+organstest.Args("search", words), "drive, files, it")
 	}
+	w.calls(`drive_list {"folder":"/"}`, "drive, files, it")
 }
 
 func TestAWriteThatGetsNoAnswerMayHaveTakenEffect(t *testing.T) {
@@ -454,6 +455,15 @@ func TestWhatIsGivenBesideAFolderOrJSONCounts(t *testing.T) {
 	}
 	_, err := w.Roster.AddPlugins(t.Context(), persona.PluginWish{JSON: pasted, Env: map[string]string{"OTHER": key}, Replace: true})
 	wantIn(t, fmt.Sprint(err), `asks for no secret "OTHER"`)
+	for cause, wish := range map[string]persona.PluginWish{
+		"a token or a header is for a URL; give any": {JSON: pasted, Token: key},
+		"a header is for a URL":                      {Folder: string(folder), Headers: map[string]string{"X-Key": key}},
+		"sets its own timeout":                       {Folder: string(folder), Timeout: 5},
+	} {
+		wish.Replace = true
+		_, err := w.Roster.AddPlugins(t.Context(), wish)
+		wantIn(t, fmt.Sprint(err), cause)
+	}
 }
 
 func TestAReplacedServerKeepsItsKeys(t *testing.T) {
