@@ -358,6 +358,20 @@ func TestTheOverviewIsUsefulWithNoPlugin(t *testing.T) {
 	})
 }
 
+func TestTodayIsEachPersonasOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{World: personatest.New(t, counting())}
+		d.Set("timezone", "UTC")
+		d.Become(d.Create("Bea").Persona)
+		d.Set("timezone", "America/Los_Angeles") // where it is still yesterday
+		d.Say("hello")
+		d.settle(d.keeper().CreateOverview("", "Ada"))
+		spent, err := d.Spending(1)
+		must(t, err)
+		d.shows("Today", fmt.Sprintf("[[%d <nil>]]", spent.Usage[0].Input+spent.Usage[0].Output), "")
+	})
+}
+
 func files(d *desk, pattern string) []string {
 	names, _ := filepath.Glob(d.Roster.Root.Path(pattern))
 	return names
