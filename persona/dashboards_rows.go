@@ -48,7 +48,7 @@ func (p *Persona) usageRows(rows tables) error {
 	}
 	name, today := p.Name(), spending.Budget
 	for _, u := range spending.Usage {
-		rows.add("usage", u.Day, name, home.Label(u.Organ), u.Provider, u.Model, u.Calls, u.Input, u.Cached, u.Output, u.Counted, orNull(u.Cost, u.Priced > 0))
+		rows.add("usage", u.Day, name, home.Label(u.Organ), u.Provider, u.Model, u.Calls, u.Input, u.Cached, u.Output, u.Counted, orNull(u.Cost, u.Priced > 0), u.Priced)
 	}
 	rows.add("budgets", today.Day, name, today.Used, orNull(today.Limit, today.Limit > 0 && !today.Free))
 	if p.roster.crowded() {

@@ -372,6 +372,29 @@ func TestTodayIsEachPersonasOwn(t *testing.T) {
 	})
 }
 
+func TestACostThatLeavesCallsOutHasAPlus(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{World: personatest.New(t, counting())}
+		d.Set("thinking.price.input", "1000")
+		d.Say("hello")
+		d.settle(d.keeper().CreateOverview("", ""))
+		costs := func(plus bool) {
+			t.Helper()
+			for _, title := range []string{"In all", "By persona"} {
+				row := d.panel(title).Content.Figures.Rows[0]
+				if cost := row[len(row)-1]; cost == nil || strings.HasSuffix(fmt.Sprint(cost), "+") != plus {
+					t.Errorf("%s shows the cost %v", title, cost)
+				}
+			}
+		}
+		costs(false)
+		d.Set("thinking.price.input", "0")
+		d.Say("hello again")
+		d.refresh()
+		costs(true)
+	})
+}
+
 func files(d *desk, pattern string) []string {
 	names, _ := filepath.Glob(d.Roster.Root.Path(pattern))
 	return names
