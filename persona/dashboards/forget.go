@@ -36,6 +36,11 @@ func (k *Keeper) Forget(phrase life.Phrase, hers func(persona string) bool, remo
 	for i := 0; i < len(all) && err == nil; i++ {
 		err = k.forgetOn(f, all[i], remove)
 	}
+	if err == nil && hers("") { // they are nobody's
+		var left []string
+		left, err = k.leftBeside()
+		f.elsewhere = append(f.elsewhere, left...)
+	}
 	if err != nil || !remove || !k.stored() {
 		return f.traces, f.elsewhere, err
 	}
@@ -52,6 +57,17 @@ func (k *Keeper) Forget(phrase life.Phrase, hers func(persona string) bool, remo
 		}
 		return err
 	})
+}
+
+// leftBeside returns the files from before an upgrade, or from one that was undone. Their format is not this release's, so they are not searched.
+func (k *Keeper) leftBeside() (paths []string, err error) {
+	entries, err := k.root.List(".")
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, file+".") && name != copyFile {
+			paths = append(paths, k.root.Path(name))
+		}
+	}
+	return paths, err
 }
 
 func (k *Keeper) forgetOn(f *forgetting, d *Dashboard, remove bool) error {

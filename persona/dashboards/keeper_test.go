@@ -445,6 +445,18 @@ func TestForgettingReachesPinsAndStoredContent(t *testing.T) {
 	d.shows("Pinned", "[…] […]", "")
 }
 
+func TestForgettingNamesTheFilesThatAnUpdateLeft(t *testing.T) {
+	d := newDesk(t, nil, DashboardSetup{}, PanelDesign{Kind: Static, Text: "You live in Rua Azul."})
+	d.Reopen(nil)
+	left := []string{d.Roster.Root.Path("dashboards.db.before-2"), d.Roster.Root.Path("dashboards.db.newer")}
+	for _, path := range left {
+		must(t, os.Link(d.Roster.Root.Path("dashboards.db.copy"), path))
+	}
+	if found, err := d.Forget(t.Context(), "Rua Azul"); err != nil || !slices.Equal(found.Elsewhere, left) {
+		t.Errorf("it named %q, %v", found.Elsewhere, err)
+	}
+}
+
 func TestADamagedFileNamesItsCureAndTheCureWorks(t *testing.T) {
 	d := newDesk(t, nil, DashboardSetup{}, sales("Sum", "SELECT sum(total) FROM orders"))
 	root := d.Roster.Root
