@@ -131,11 +131,11 @@ func (u *Update) take(ctx context.Context, from source, found offer) error {
 	}
 	fresh, old := unpacked.Path(found.folder, programName(serviceName)), draft.Path("old")
 	u.Progress("trying "+found.version, 0, 0)
-	if err := u.rehearse(ctx, fresh, found.version); err != nil {
+	err = u.rehearse(ctx, fresh, found.version)
+	if ctx.Err() != nil { // which is no fault of the release
+		return fmt.Errorf("it was interrupted, so %s stays; `eternego update` tries again", u.Version)
+	} else if err != nil {
 		return fmt.Errorf("%s %w on this machine (%w), so %s stays; report that to its publisher", found.version, errNotUp, err, u.Version)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
 	}
 	ctx = context.WithoutCancel(ctx) // from here it ends with one version or the other running
 	daemon, began := u.Running(ctx), time.Now()

@@ -235,6 +235,7 @@ func (d *restartable) come(ctx context.Context, program string) (err error) {
 	}
 	var failed <-chan error
 	if d.started, failed, err = install.DetachAs(program, d.root, d.listen); err == nil {
+		defer context.AfterFunc(ctx, func() { _ = d.started.Kill() })() // its end ends the wait
 		_, err = awaitDaemon(ctx, d.root, failed)
 	}
 	return err
