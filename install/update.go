@@ -131,7 +131,9 @@ func (u *Update) take(ctx context.Context, from source, found offer) error {
 	}
 	fresh, old := unpacked.Path(found.folder, programName(serviceName)), draft.Path("old")
 	u.Progress("trying "+found.version, 0, 0)
-	err = u.rehearse(ctx, fresh, found.version)
+	if err = u.rehearse(ctx, fresh, found.version); err == nil && u.Scheduled {
+		awaitLeave()
+	}
 	if ctx.Err() != nil { // which is no fault of the release
 		return fmt.Errorf("it was interrupted, so %s stays; `eternego update` tries again", u.Version)
 	} else if err != nil {

@@ -1,9 +1,12 @@
 package install
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -18,9 +21,9 @@ const patience = 6 * time.Hour
 
 // KeepUpdated starts an update whenever the person's schedule has one due, until ctx ends.
 func KeepUpdated(ctx context.Context, root home.Root, log *slog.Logger, busy func() bool) {
-	keepUpdated(ctx, root, busy, func() {
+	keepUpdated(ctx, root, busy, func(awaitRest func()) {
 		before := LastUpdate(root)
-		err := updateApart(root)
+		err := updateApart(root, awaitRest)
 		if err == nil {
 			return
 		}
@@ -34,7 +37,7 @@ func KeepUpdated(ctx context.Context, root home.Root, log *slog.Logger, busy fun
 }
 
 // keepUpdated looks at the clock each minute, since a timer does not count the time that the machine sleeps.
-func keepUpdated(ctx context.Context, root home.Root, busy func() bool, update func()) {
+func keepUpdated(ctx context.Context, root home.Root, busy func() bool, update func(awaitRest func())) {
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
 	var tried time.Time // an update that cannot write down its outcome is not tried every minute
@@ -58,14 +61,19 @@ func keepUpdated(ctx context.Context, root home.Root, busy func() bool, update f
 		case waited < patience && busy():
 			waited += time.Minute
 		default:
-			waited, tried = 0, time.Now().Round(0)
-			update()
+			tried = time.Now().Round(0)
+			update(func() { // work may have begun during the download
+				for ; waited < patience && busy(); waited += time.Second {
+					time.Sleep(time.Second)
+				}
+			})
+			waited = 0
 		}
 	}
 }
 
 // updateApart runs the update in a process that outlives this daemon, since it must see the next one come up.
-func updateApart(root home.Root) error {
+func updateApart(root home.Root, awaitRest func()) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -78,7 +86,33 @@ func updateApart(root home.Root) error {
 	}
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Env, cmd.SysProcAttr = append(cmd.Environ(), "ETERNEGO_URL="), detached()
-	return cmd.Run()
+	return runAtRest(cmd, awaitRest)
+}
+
+// readyLine is what a scheduled update prints once only the restart is left. It goes on when its input ends.
+const readyLine = "waiting for everyone to be at rest"
+
+// awaitLeave is the update's side of that.
+func awaitLeave() {
+	_, _ = fmt.Fprintln(os.Stdout, readyLine) // a daemon that has gone needs no telling
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
+
+// runAtRest is the daemon's.
+func runAtRest(update *exec.Cmd, awaitRest func()) error {
+	leave, unwritable := update.StdinPipe()
+	said, unreadable := update.StdoutPipe()
+	if err := cmp.Or(unwritable, unreadable); err != nil {
+		return err
+	}
+	if err := update.Start(); err != nil {
+		return err
+	}
+	if line, _ := bufio.NewReader(said).ReadString('\n'); line == readyLine+"\n" {
+		awaitRest()
+	}
+	_ = leave.Close() // nothing was written
+	return update.Wait()
 }
 
 func examineUpdates(root home.Root) []persona.Finding {

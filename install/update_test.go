@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -30,7 +31,7 @@ func TestTheScheduleWaitsForAnAddressAndForRest(t *testing.T) {
 		var hours []int
 		began := time.Now()
 		ctx, stop := context.WithCancel(t.Context())
-		go keepUpdated(ctx, root, busy.Load, func() { hours = append(hours, int(time.Since(began).Hours())) })
+		go keepUpdated(ctx, root, busy.Load, func(func()) { hours = append(hours, int(time.Since(began).Hours())) })
 		pass := func(n time.Duration) { time.Sleep(n * time.Hour); synctest.Wait() }
 		pass(10)
 		from("")
@@ -54,6 +55,28 @@ func TestTheScheduleWaitsForAnAddressAndForRest(t *testing.T) {
 			t.Errorf("updates began in hours %v, want %v", hours, want)
 		}
 	})
+}
+
+func TestWorkThatBeganDuringTheDownloadIsWaitedFor(t *testing.T) {
+	for _, work := range []time.Duration{10 * time.Minute, 24 * time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			root, err := home.OpenRoot(t.TempDir())
+			key, _, _ := minisign.GenerateKey(rand.Reader)
+			if err = cmp.Or(err, UpdateFrom(root, home.Updates{URL: "https://releases.invalid", Key: key.String(), Every: "24h"})); err != nil {
+				t.Fatal(err)
+			}
+			var began time.Time
+			ctx, stop := context.WithCancel(t.Context())
+			keepUpdated(ctx, root, func() bool { return time.Since(began) < work }, func(awaitRest func()) {
+				began = time.Now()
+				awaitRest()
+				stop()
+			})
+			if waited := time.Since(began); waited != min(work, patience) {
+				t.Errorf("with %v of work it waited %v", work, waited)
+			}
+		})
+	}
 }
 
 func TestVersionsAreInOrder(t *testing.T) {
