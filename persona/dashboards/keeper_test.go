@@ -358,6 +358,43 @@ func TestTheOverviewIsUsefulWithNoPlugin(t *testing.T) {
 	})
 }
 
+func TestTodayIsEachPersonasOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{World: personatest.New(t, counting())}
+		d.Set("timezone", "UTC")
+		d.Become(d.Create("Bea").Persona)
+		d.Set("timezone", "America/Los_Angeles") // where it is still yesterday
+		d.Say("hello")
+		d.settle(d.keeper().CreateOverview("", "Ada"))
+		spent, err := d.Spending(1)
+		must(t, err)
+		d.shows("Today", fmt.Sprintf("[[%d <nil>]]", spent.Usage[0].Input+spent.Usage[0].Output), "")
+	})
+}
+
+func TestACostThatLeavesCallsOutHasAPlus(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := &desk{World: personatest.New(t, counting())}
+		d.Set("thinking.price.input", "1000")
+		d.Say("hello")
+		d.settle(d.keeper().CreateOverview("", ""))
+		costs := func(plus bool) {
+			t.Helper()
+			for _, title := range []string{"In all", "By persona"} {
+				row := d.panel(title).Content.Figures.Rows[0]
+				if cost := row[len(row)-1]; cost == nil || strings.HasSuffix(fmt.Sprint(cost), "+") != plus {
+					t.Errorf("%s shows the cost %v", title, cost)
+				}
+			}
+		}
+		costs(false)
+		d.Set("thinking.price.input", "0")
+		d.Say("hello again")
+		d.refresh()
+		costs(true)
+	})
+}
+
 func files(d *desk, pattern string) []string {
 	names, _ := filepath.Glob(d.Roster.Root.Path(pattern))
 	return names
@@ -406,6 +443,18 @@ func TestForgettingReachesPinsAndStoredContent(t *testing.T) {
 	_, err = bea.Forget(t.Context(), "is warm")
 	must(t, err)
 	d.shows("Pinned", "[…] […]", "")
+}
+
+func TestForgettingNamesTheFilesThatAnUpdateLeft(t *testing.T) {
+	d := newDesk(t, nil, DashboardSetup{}, PanelDesign{Kind: Static, Text: "You live in Rua Azul."})
+	d.Reopen(nil)
+	left := []string{d.Roster.Root.Path("dashboards.db.before-2"), d.Roster.Root.Path("dashboards.db.newer")}
+	for _, path := range left {
+		must(t, os.Link(d.Roster.Root.Path("dashboards.db.copy"), path))
+	}
+	if found, err := d.Forget(t.Context(), "Rua Azul"); err != nil || !slices.Equal(found.Elsewhere, left) {
+		t.Errorf("it named %q, %v", found.Elsewhere, err)
+	}
 }
 
 func TestADamagedFileNamesItsCureAndTheCureWorks(t *testing.T) {
