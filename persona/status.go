@@ -159,6 +159,9 @@ func (p *Persona) edited() {
 				p.nudge.Ring()
 				p.settleMemory()
 			}
+			if !gone && !p.roster.Brief { // her time zone is that of her dashboards
+				p.roster.Dashboards.KeepTime()
+			}
 		})
 	}
 	p.settling.Reset(quiet)

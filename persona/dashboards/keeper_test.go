@@ -213,6 +213,18 @@ func TestSchedulesKeepTheirFloorAndLeaveNoPile(t *testing.T) {
 	})
 }
 
+func TestAScheduleFollowsHerToAnotherZone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // it begins at midnight in UTC
+		d := newDesk(t, counting(), DashboardSetup{}, PanelDesign{Title: "Ask", Kind: Prompt, Prompt: "How is it?", Schedule: "0 12 * * *"})
+		for _, zone := range []string{"UTC", "Asia/Tokyo"} {
+			d.Set("timezone", zone)
+			time.Sleep(time.Hour)
+		}
+		time.Sleep(time.Hour + time.Minute)
+		d.shows("Ask", "Answer 1", "")
+	})
+}
+
 func TestAScheduledPromptIsBackgroundWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk(t, counting(), DashboardSetup{}, PanelDesign{Title: "Ask", Kind: Prompt, Prompt: "How is it?", Schedule: "hourly"})
