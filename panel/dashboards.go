@@ -14,6 +14,9 @@ import (
 // dashboard sends an open page its dashboard, and then each panel or all of it again, as it is after a change.
 func (s sockets) dashboard(w http.ResponseWriter, r *http.Request) {
 	id := r.PathValue("dashboard")
+	if d, err := s.roster.Dashboards.Get(id, 0); err == nil { // events name it by its id, and never by its title
+		id = strconv.FormatInt(d.ID, 10)
+	}
 	whole := func() []frame {
 		return []frame{{Event: cycle.Event{Type: persona.DashboardChanged}, HTML: pages.Dashboard(s.roster, id)}}
 	}

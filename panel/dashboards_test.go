@@ -87,7 +87,7 @@ func TestAnOpenDashboardFollowsEachChange(t *testing.T) {
 	s := newSite(t, nil)
 	d := s.document()
 	d.holds("POST /api/dashboards", s.do("POST /api/dashboards", `{"title":"","overview":true}`, "Authorization", bearer))
-	conn, _ := s.socket("/ws/dashboards/1", http.Header{"Authorization": {bearer}})
+	conn, _ := s.socket("/ws/dashboards/overview", http.Header{"Authorization": {bearer}})
 	await := func(kind, says string) {
 		t.Helper()
 		for {
