@@ -28,7 +28,11 @@ type procedure struct {
 }
 
 // uses returns the procedures of this turn. If she loaded no instruction, the turn's work is one with no name.
+// A guest's work has none: its asker, and all that is closed to it, would decide which of her instructions stay.
 func (t *turn) uses() []*procedure {
+	if t.Errand.Guest != "" {
+		return nil
+	}
 	lived := t.stream[t.first:]
 	marked := t.marked() || slices.ContainsFunc(lived, func(m life.Message) bool { return m.Outside() }) // a fold may have taken it out of her context
 	current := &procedure{Use: life.Use{Finished: true}}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"eternego/home/hometest"
 	model "eternego/organs/organstest"
@@ -88,4 +89,16 @@ func TestAGuestsRunAsksBeforeAPluginReadsAndFindsWhatIsSavedForIt(t *testing.T) 
 	_, err := w.Answer(open[0].ID, persona.Once)
 	must(t, err)
 	wantIn(t, lastSeen(w.World), "WHOLE 0")
+}
+
+func TestAGuestsRunIsNoTrialOfHerInstructions(t *testing.T) {
+	schooled(t, func(t *testing.T, s *school) {
+		s.follow("Filing", 1, goodCall, badCall)
+		s.follow("Filing", 4, goodCall, badCall)
+		guestRun(s.World, model.InOrder(loading("Filing"), model.Call("recall", `{"query":"bees"}`), model.Say("Done.")))
+		time.Sleep(time.Minute)
+		wantIn(t, lastSeen(s.World), "your archive is closed")
+		wantIn(t, s.File("meanings/filing.md"), "Look first")
+		want(t, "its history", s.history("filing"), []string{"learned 1", "revised on probation 4"})
+	})
 }
