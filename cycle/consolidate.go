@@ -41,7 +41,8 @@ type consolidation struct {
 	carry    string
 	preface  string // to the messages of each part
 	split    split
-	shrunk   int // how often a part was too large and was halved
+	struck   map[int64][]string // lines that came of a message and have left her files since
+	shrunk   int                // how often a part was too large and was halved
 }
 
 // split is how far she is in a message of her person's that is too long for one call.
@@ -107,6 +108,9 @@ func (w *consolidation) request(ctx context.Context) (request organs.Request, id
 		return request, nil, err
 	}
 	if identity, err = w.Home.Identity(); err != nil {
+		return request, nil, err
+	}
+	if w.struck, err = w.struckFrom(identity); err != nil {
 		return request, nil, err
 	}
 	preface := w.preface

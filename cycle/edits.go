@@ -60,7 +60,7 @@ func (w *consolidation) record(answer *folded, read []life.Message, identity hom
 	var changes []life.Change
 	for _, each := range answer.Edits {
 		change, ok := each.change(read, identity)
-		if ok && last.Fed() {
+		if ok = ok && !w.putsBack(change, read); ok && last.Fed() {
 			if ok, err = w.newer(change); err != nil {
 				return err
 			}
@@ -85,6 +85,36 @@ func (w *consolidation) record(answer *folded, read []life.Message, identity hom
 		}
 		return errors.Join(tx.Consolidate(done), tx.Carry(w.focus, w.carry))
 	})
+}
+
+// struckFrom returns the lines that she was asked to remember and that her files no longer hold, by the message that asked.
+func (w *consolidation) struckFrom(identity home.Identity) (map[int64][]string, error) {
+	after, err := w.Home.Life.Consolidated()
+	if err != nil {
+		return nil, err
+	}
+	struck := map[int64][]string{}
+	for key, text := range identity {
+		additions, err := w.Home.Life.Additions(key)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range additions {
+			if c.Cause == life.Remembered && len(c.Sources) > 0 && c.Sources[0] > after && home.FindLine(strings.Split(text, "\n"), c.New) < 0 {
+				struck[c.Sources[0]] = append(struck[c.Sources[0]], c.New)
+			}
+		}
+	}
+	return struck, nil
+}
+
+// putsBack reports whether a change brings back a struck line, and cites no later words of her person's for it.
+func (w *consolidation) putsBack(change life.Change, read []life.Message) (back bool) {
+	for _, m := range read {
+		saysAgain := personal(&m) && slices.Contains(change.Sources, m.ID)
+		back = back && !saysAgain || home.FindLine(w.struck[m.ID], change.New) >= 0
+	}
+	return back
 }
 
 // personal reports whether m is her person's own words, or a note that they handed to her.

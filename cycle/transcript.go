@@ -58,7 +58,11 @@ func (w *consolidation) line(m *life.Message, room int) string {
 		who += " (elsewhere)"
 	}
 	// One line each, so that no message can pass for another.
-	return fmt.Sprintf("#%d %s: %s\n", m.ID, who, prose.Line(text))
+	line := fmt.Sprintf("#%d %s: %s\n", m.ID, who, prose.Line(text))
+	for _, struck := range w.struck[m.ID] {
+		line += "Taken out of your files since, so do not add it again: " + struck + "\n"
+	}
+	return line
 }
 
 // within returns as much of the start of text as fits in room tokens, to the end of a sentence if it can.
