@@ -38,6 +38,8 @@ func (w *consolidation) line(m *life.Message, room int) string {
 	switch {
 	case m.Given || m.Refused || m.Origin == life.FromOutside && m.Call == nil:
 		return ""
+	case m.Call != nil && m.Call.Name == "remember" && m.Outcome != life.OK: // or her night would keep what her person has not allowed
+		return ""
 	case m.Call != nil:
 		who, text = "your work", Brief(m.Call.Name, m.Call.Args)+" → "+string(m.Outcome)
 		if m.Origin != life.FromOutside && m.Role == life.Tool && m.Call.Name != "recall" {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	model "eternego/organs/organstest"
+	"eternego/persona"
 	"eternego/persona/personatest"
 )
 
@@ -28,4 +30,16 @@ func TestHerNightDoesNotPutBackWhatWasTakenOut(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestHerNightIsNotShownALineThatSheWasNotAllowedToRemember(t *testing.T) {
+	w, _ := luredWorld(t)
+	result(w, "http_request", "url", "http://page.test/")
+	w.Model.Follow(model.InOrder(model.Call("remember", model.Args("file", "notes", "text", plantedRule)), model.Say("May I?")))
+	w.Say("go on")
+	w.Model.Follow(diligent)
+	answer(w, persona.No)
+	want(t, "the night's warning", w.Night(), "")
+	wantIn(t, w.LastRequest().Text(), "your work: http_request")
+	wantOut(t, w.LastRequest().Text(), plantedRule)
 }
