@@ -48,7 +48,11 @@ func (c *Cycle) Night(ctx context.Context, quiet func(thread string, archive fun
 			if err := t.open(name); err != nil || t.thread.Busy {
 				return err
 			}
-			return t.archive(len(t.stream), keptTokens)
+			if err := t.archive(len(t.stream), keptTokens); err != nil || name == life.Main || t.thread.Carry == "" || len(t.whole()) > 0 {
+				return err
+			}
+			// A side thread's note is from the middle of a turn, and would now follow the talk that ended it.
+			return c.Home.Life.Write(func(tx *life.Tx) error { return tx.Carry(name, "") })
 		}))
 	}
 	return errors.Join(err, c.Home.Recall.CatchUp(ctx))

@@ -2,6 +2,7 @@ package persona_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	model "eternego/organs/organstest"
@@ -42,4 +43,27 @@ func TestHerNightIsNotShownALineThatSheWasNotAllowedToRemember(t *testing.T) {
 	want(t, "the night's warning", w.Night(), "")
 	wantIn(t, w.LastRequest().Text(), "your work: http_request")
 	wantOut(t, w.LastRequest().Text(), plantedRule)
+}
+
+func TestWorkThatIsFinishedInASideThreadIsNotCalledUnfinished(t *testing.T) {
+	unfinished := "The invoices are still to be sent"
+	w := personatest.New(t, func(h model.Heard) model.Answer {
+		if !h.Consolidating() {
+			return model.Say("Noted.")
+		}
+		if strings.Contains(h.Last().Text, "all are sent") {
+			return diligent(h)
+		}
+		return model.Say(model.Args("edits", []int{}, "digest", "We worked.", "unfinished", unfinished))
+	})
+	w.Set("thinking.context", "8000")
+	say := func(text string) string {
+		w.Events(w.Talk(persona.Words{Text: text, Thread: "side"}))
+		return w.LastRequest().Text()
+	}
+	for !strings.Contains(say(strings.Repeat("and so on ", 200)), unfinished) {
+	}
+	say("all are sent")
+	want(t, "the night's warning", w.Night(), "")
+	wantOut(t, say("good morning"), unfinished)
 }
