@@ -184,6 +184,9 @@ func (w *consolidation) attempt(ctx context.Context, messages iter.Seq2[life.Mes
 	if len(read) == 0 {
 		return nil, nil
 	}
+	if part.text.Len() == 0 { // such as last night's notes, before a message that needs a call to itself
+		return read, w.record(&folded{}, read, nil, true)
+	}
 	request.Messages[0].Text += part.text.String()
 	reply, err := w.mind.Ask(ctx, request, organs.Unheard)
 	if err != nil {

@@ -67,3 +67,17 @@ func TestWorkThatIsFinishedInASideThreadIsNotCalledUnfinished(t *testing.T) {
 	want(t, "the night's warning", w.Night(), "")
 	wantOut(t, say("good morning"), unfinished)
 }
+
+func TestHerNightAsksNothingAboutMessagesThatShowNothing(t *testing.T) {
+	w := personatest.New(t, diligent)
+	w.Set("thinking.context", "8000")
+	w.Say("FACT Keeps bees")
+	w.Night()
+	w.Say("FACT Has a boat\n" + strings.Repeat("This is a sentence. ", 1500))
+	w.Model.Forget()
+	want(t, "the night's warning", w.Night(), "")
+	must(t, w.Model.Malformed())
+	for _, heard := range w.Model.Heard() {
+		wantIn(t, heard.Last().Text, "PERSON")
+	}
+}
