@@ -2,9 +2,13 @@ package persona_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"eternego/home"
 	model "eternego/organs/organstest"
 	"eternego/persona"
 	"eternego/persona/personatest"
@@ -80,4 +84,16 @@ func TestHerNightAsksNothingAboutMessagesThatShowNothing(t *testing.T) {
 	for _, heard := range w.Model.Heard() {
 		wantIn(t, heard.Last().Text, "PERSON")
 	}
+}
+
+func TestASicknessPassesThoughSheWasSentToSleepInIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := personatest.New(t, func(model.Heard) model.Answer { return model.Answer{Status: http.StatusServiceUnavailable} })
+		_, err := w.Errand(t.Context(), errandOf("Count the hives."))
+		wantKind(t, err, persona.ErrSick)
+		w.Night()
+		w.Model.Follow(diligent)
+		time.Sleep(time.Hour)
+		want(t, "her status", w.Status().Status, home.Active)
+	})
 }

@@ -195,7 +195,7 @@ func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 		timers = append(timers,
 			timer{!pulse.lapse.IsZero(), pulse.lapse, func() { p.guard(p.lapse) }},
 			timer{!pulse.handedBack.IsZero(), pulse.handedBack, func() { p.guard(p.tellHandedBack) }},
-			timer{state.Status == home.Sick && state.Passing && !pulse.trying, pulse.trialAt, p.try},
+			timer{state.Status == home.Sick && state.Passing, pulse.trialAt, p.try},
 			timer{state.Status == home.Active && pulse.behind, now, func() { p.guard(func() error { return p.resume(r.ctx) }) }},
 			timer{!pulse.asleep, sooner(config.NightAfter(state.LastNight), pulse.nightAgain), night},
 			timer{

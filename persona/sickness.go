@@ -144,6 +144,9 @@ func (p *Persona) try() {
 		p.fallSick(life.Main, err)
 		return
 	}
+	p.mu.Lock()
+	p.pulse.trialAt = time.Now().Add(max(firstTrial, p.pulse.trialWait)) // what she attempts may end with no verdict on her Mind
+	p.mu.Unlock()
 	p.allowTrial()
 	if !p.callAll() {
 		p.recover()
