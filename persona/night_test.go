@@ -97,3 +97,25 @@ func TestASicknessPassesThoughSheWasSentToSleepInIt(t *testing.T) {
 		want(t, "her status", w.Status().Status, home.Active)
 	})
 }
+
+func TestADeletedPersonaGetsNoLeaveBackFromAnotherMachinesDiary(t *testing.T) {
+	there, here := personatest.New(t, nil), personatest.Empty(t, nil)
+	grant := home.Grant{Kind: home.GrantHost, Target: "revoked.test"}
+	must(t, there.Grant(grant))
+	visit := func() []home.Grant {
+		restored, err := here.Roster.Restore(t.Context(), persona.Return{Path: string(there.Roster.Root.Diary(there.ID())), Phrase: there.Phrase})
+		must(t, err)
+		grants, err := restored.Grants()
+		if must(t, err); len(grants) > 0 {
+			must(t, restored.Revoke(grant))
+		}
+		must(t, here.Roster.Delete(restored.Persona))
+		return grants
+	}
+	for range 2 { // the second night is after she was deleted here
+		_, err := there.WriteDiary(t.Context())
+		must(t, err)
+		want(t, "grants of a new night", visit(), []home.Grant{grant})
+		want(t, "grants of the same night again", len(visit()), 0)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -58,9 +59,10 @@ func (r *Roster) lastLeave(source opened, living *Persona) (last *leave, err err
 	if living != nil {
 		return living.leave(), nil
 	}
-	if !source.moved {
-		err = r.Root.ReadJSON(leaveFile(source.id), &last)
+	if deleted, err := os.Stat(r.Root.Path(leaveFile(source.id))); err == nil && source.moved && source.night.After(deleted.ModTime()) {
+		return nil, nil // she has lived on elsewhere
 	}
+	err = r.Root.ReadJSON(leaveFile(source.id), &last)
 	return last, err
 }
 
