@@ -38,6 +38,8 @@ func (w *consolidation) line(m *life.Message, room int) string {
 	switch {
 	case m.Given || m.Refused || m.Origin == life.FromOutside && m.Call == nil:
 		return ""
+	case m.Call != nil && m.Call.Name == "remember" && m.Outcome != life.OK: // or her night would keep what her person has not allowed
+		return ""
 	case m.Call != nil:
 		who, text = "your work", Brief(m.Call.Name, m.Call.Args)+" → "+string(m.Outcome)
 		if m.Origin != life.FromOutside && m.Role == life.Tool && m.Call.Name != "recall" {
@@ -58,7 +60,11 @@ func (w *consolidation) line(m *life.Message, room int) string {
 		who += " (elsewhere)"
 	}
 	// One line each, so that no message can pass for another.
-	return fmt.Sprintf("#%d %s: %s\n", m.ID, who, prose.Line(text))
+	line := fmt.Sprintf("#%d %s: %s\n", m.ID, who, prose.Line(text))
+	for _, struck := range w.struck[m.ID] {
+		line += "Taken out of your files since, so do not add it again: " + struck + "\n"
+	}
+	return line
 }
 
 // within returns as much of the start of text as fits in room tokens, to the end of a sentence if it can.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"eternego/cycle/hooks"
 	"eternego/home/hometest"
@@ -102,4 +103,16 @@ func TestAGuestsRunGetsNothingThatAHookAddsToHerPrompt(t *testing.T) {
 	wantIn(t, w.LastRequest().System, "precious")
 	guestRun(w, model.InOrder(model.Say("Done.")))
 	wantOut(t, lastSeen(w), "precious")
+}
+
+func TestAGuestsRunIsNoTrialOfHerInstructions(t *testing.T) {
+	schooled(t, func(t *testing.T, s *school) {
+		s.follow("Filing", 1, goodCall, badCall)
+		s.follow("Filing", 4, goodCall, badCall)
+		guestRun(s.World, model.InOrder(loading("Filing"), model.Call("recall", `{"query":"bees"}`), model.Say("Done.")))
+		time.Sleep(time.Minute)
+		wantIn(t, lastSeen(s.World), "your archive is closed")
+		wantIn(t, s.File("meanings/filing.md"), "Look first")
+		want(t, "its history", s.history("filing"), []string{"learned 1", "revised on probation 4"})
+	})
 }
