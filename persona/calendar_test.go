@@ -282,3 +282,13 @@ func TestEntriesFromThePythonEternegoComeDue(t *testing.T) {
 		want(t, "her last message", said[len(said)-1], "06-08 08:15 Noted.")
 	})
 }
+
+func TestARepeatByElapsedTimeKeepsItsStepInAnotherZone(t *testing.T) {
+	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
+		calendarAdd(w, "", "Pills", "08:00", "every 8h")
+		calendarPass(9 * time.Hour)
+		w.Set("timezone", "Atlantic/Cape_Verde")
+		calendarPass(16 * time.Hour)
+		want(t, "reminders", calendarSaid(w, "15:04"), []string{"07:00 Reminder: Pills", "15:00 Reminder: Pills", "23:00 Reminder: Pills"})
+	})
+}

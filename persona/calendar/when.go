@@ -47,6 +47,8 @@ func Begin(when, repeat, was string, now time.Time) (start string, first Time, e
 		return "", first, errors.New("say when, such as 18:30, tomorrow 09:00 or in 20m")
 	case when == "" && was == "" && s.every > 0:
 		s.start.At = s.start.At.Add(s.every)
+	case s.every > 0: // it goes by no clock, so another zone must not move it
+		s.start.Wall = time.Time{}
 	case len(s.days) > 0:
 		s.start.Wall = s.wall()
 	}
