@@ -292,3 +292,17 @@ func TestARepeatByElapsedTimeKeepsItsStepInAnotherZone(t *testing.T) {
 		want(t, "reminders", calendarSaid(w, "15:04"), []string{"07:00 Reminder: Pills", "15:00 Reminder: Pills", "23:00 Reminder: Pills"})
 	})
 }
+
+func TestARepeatByElapsedTimeTakesTheTimeOfDayThatItIsGiven(t *testing.T) {
+	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
+		w.Set("timezone", "Europe/Berlin")
+		pills, water := calendarAdd(w, "", "Pills", "08:00", "every 12h"), calendarAdd(w, "", "Water", "08:00", "every 5h")
+		w.Reopen(func() { time.Sleep(101 * day) })
+		synctest.Wait()
+		for _, id := range []int64{pills, water} {
+			booked, err := w.Book(id, persona.Appointment{When: "05:00"})
+			must(t, err)
+			wantIn(t, booked.Sentence, "for Tue 2000-04-11 05:00 CEST")
+		}
+	})
+}

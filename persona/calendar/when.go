@@ -25,8 +25,8 @@ func Begin(when, repeat, was string, now time.Time) (start string, first Time, e
 		origin = old.start
 	}
 	from := now.Add(time.Second).Truncate(time.Second)
+	var dated bool
 	if when = strings.TrimSpace(when); when != "" {
-		var dated bool
 		if origin, dated, err = withDay(when, origin, now); err != nil {
 			return "", first, err
 		}
@@ -49,6 +49,11 @@ func Begin(when, repeat, was string, now time.Time) (start string, first Time, e
 		s.start.At = s.start.At.Add(s.every)
 	case s.every > 0: // it goes by no clock, so another zone must not move it
 		s.start.Wall = time.Time{}
+		if next := s.First(from); when != "" && !dated && !next.At.IsZero() { // its times have drifted from the clock since its start
+			asked, _, _ := withDay(when, next, now) // it was read just now
+			drift := asked.At.Sub(next.At)
+			s.start.At = s.start.At.Add(drift - drift.Round(s.every))
+		}
 	case len(s.days) > 0:
 		s.start.Wall = s.wall()
 	}
