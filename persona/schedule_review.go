@@ -80,7 +80,7 @@ func (s *sitting) end(r *life.Run, as life.RunState) error {
 func (s *sitting) fail(r *life.Run, e *life.Entry, how ending) error {
 	m := told(life.ToldCalendar, fmt.Sprintf("I failed at %s, due %s. %s", titled(e), s.show(r.Due), how.fault), how.marked)
 	known, err := s.tx.Failing(e.ID)
-	if known {
+	if known && (e.Kind == life.Webhook || e.Recurrence != "") { // single work that is set again was asked for anew
 		m.Thread, m.Seq = r.Thread(), life.Aside
 	} else if e.Kind == life.Webhook || !e.Done {
 		m.Text += "\n\nIf it goes on failing I will not say so each time; `eternego calendar runs` shows how it does."

@@ -311,3 +311,23 @@ func TestWithHerBudgetSpentRemindersGoOutAndWorkFails(t *testing.T) {
 		want(t, "a run whose last try is on the next day", calendarRuns(w, late), "reported")
 	})
 }
+
+// scheduleRefused is a Mind whose provider refuses all work on the weather, which eternego tries three times.
+func scheduleRefused(h model.Heard) model.Answer {
+	if strings.Contains(h.Text(), "Weather") {
+		return model.Answer{Status: 400, Error: "filtered"}
+	}
+	return model.Say("ok")
+}
+
+func TestSingleWorkThatIsSetAgainTellsOfEachFailure(t *testing.T) {
+	calendarTest(t, scheduleRefused, func(t *testing.T, w *personatest.World) {
+		id := calendarAdd(w, "work", "Weather", "00:10", "")
+		calendarPass(time.Hour)
+		_, err := w.Book(id, persona.Appointment{When: "01:10"})
+		must(t, err)
+		calendarPass(time.Hour)
+		want(t, "the runs", calendarRuns(w, id), "failed failed")
+		want(t, "failures told", strings.Count(strings.Join(w.Said(), "\n"), "I failed"), 2)
+	})
+}
