@@ -80,6 +80,11 @@ func (p *Persona) book(id int64, asked Appointment, by author) (booked Booked, e
 				return err
 			}
 		}
+		if id != 0 && (before.Done || before.Text != e.Text || before.Kind != e.Kind) {
+			if err := s.withdraw(id); err != nil {
+				return err
+			}
+		}
 		if err := s.tx.SaveEntry(&e); err != nil {
 			return err
 		}
@@ -161,6 +166,18 @@ func (s *sitting) remove(id int64, thread string) error {
 		}
 	}
 	return cmp.Or(err, s.tx.RemoveEntry(id))
+}
+
+// withdraw cancels the runs of an entry that wait for their turn, another try or her Mind, since they would do what it no longer says.
+func (s *sitting) withdraw(id int64) error {
+	live, err := s.tx.LiveRuns()
+	for _, r := range live {
+		if r.Entry == id && r.State != life.RunWaiting && (r.State != life.RunRunning || s.unable != "") {
+			s.stop = append(s.stop, r.Thread())
+			err = cmp.Or(err, s.cancelQuestions(r.Thread()), s.end(&r, life.RunCancelled))
+		}
+	}
+	return err
 }
 
 func (s *sitting) cancelQuestions(thread string) error {

@@ -331,3 +331,35 @@ func TestSingleWorkThatIsSetAgainTellsOfEachFailure(t *testing.T) {
 		want(t, "failures told", strings.Count(strings.Join(w.Said(), "\n"), "I failed"), 2)
 	})
 }
+
+func scheduleDown(model.Heard) model.Answer { return model.Answer{Status: 503, Error: "overloaded"} }
+
+func TestWorkThatIsChangedIsNotTriedAgainAsItWas(t *testing.T) {
+	for name, c := range map[string]struct {
+		repeat string
+		change persona.Appointment
+		mind   model.Script
+		runs   string
+	}{
+		"put off":              {"", persona.Appointment{When: "tomorrow 9am"}, scheduleRefused, "cancelled"},
+		"put off in an outage": {"", persona.Appointment{When: "tomorrow 9am"}, scheduleDown, "cancelled"},
+		"reworded":             {"daily", persona.Appointment{Text: "Tides"}, scheduleRefused, "cancelled"},
+		"a reminder":           {"daily", persona.Appointment{Kind: "reminder"}, scheduleRefused, "cancelled"},
+		"other times":          {"daily", persona.Appointment{Repeat: "weekly"}, scheduleRefused, "reported"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			calendarTest(t, c.mind, func(t *testing.T, w *personatest.World) {
+				id := calendarAdd(w, "work", "Weather", "00:10", c.repeat)
+				calendarPass(15 * time.Minute)
+				calls := len(w.Model.Heard())
+				w.Model.Follow(scheduleSays("Sunny."))
+				_, err := w.Book(id, c.change)
+				must(t, err)
+				calendarPass(time.Hour)
+				want(t, "the runs", calendarRuns(w, id), c.runs)
+				want(t, "her Mind was asked again", len(w.Model.Heard()) > calls, c.runs == "reported")
+				want(t, "her status", w.Status().Status, home.Active)
+			})
+		})
+	}
+}
