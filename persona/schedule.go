@@ -23,6 +23,11 @@ const (
 	keptReport  = 1500 // characters of each
 )
 
+const tooStale = "It has waited for more than a week, so I have not gone on with it."
+
+// stale reports whether a run was left for so long, as by hibernation, that it may no longer be wanted.
+func (s *sitting) stale(r *life.Run) bool { return s.now.Sub(r.Time) > staleAfter }
+
 // queue records a run of work that has come due, or why there is none.
 func (s *sitting) queue(f *firing) error {
 	live, err := s.tx.LiveRuns()
@@ -123,7 +128,7 @@ func (s *sitting) beginRuns(since time.Time) (next time.Time, overdue []life.Run
 		if r.State != life.RunRunning {
 			continue
 		}
-		if limit := slices.MaxFunc([]time.Time{r.Time, since}, time.Time.Compare).Add(runPatience); limit.After(s.now) {
+		if limit := slices.MaxFunc([]time.Time{r.Time, since}, time.Time.Compare).Add(runPatience); limit.After(s.now) && !s.stale(r) {
 			next = sooner(next, limit)
 		} else {
 			overdue = append(overdue, *r)
@@ -159,16 +164,18 @@ func (p *Persona) giveUpRun(r life.Run) error {
 	th := p.hold(r.Thread())
 	defer p.release(th)
 	return p.whenQuiet(th.name, func() error {
-		cause := "it got no turn for an hour"
+		report := tooStale
 		err := p.sit(func(s *sitting) error {
 			if progress, err := s.tx.Progress(th.name); err != nil || !progress.Busy { // it may have ended just now
 				return err
 			}
-			r.Tries, cause = runTries, cmp.Or(s.unable, cause)
+			if r.Tries = runTries; !s.stale(&r) {
+				report = "I could not think: " + cmp.Or(s.unable, "it got no turn for an hour") + "."
+			}
 			return cmp.Or(s.tx.SaveRun(&r), s.cancelQuestions(th.name))
 		})
 		if err == nil {
-			err = p.cycle.GiveUp(th.name, "I could not think: "+cause+".")
+			err = p.cycle.GiveUp(th.name, report)
 		}
 		if err != nil {
 			return err

@@ -22,10 +22,14 @@ func (s *sitting) reviewRuns() error {
 func (s *sitting) review(r *life.Run) error {
 	e, err := s.tx.Entry(r.Entry)
 	switch idle := r.State == life.RunQueued || r.State == life.RunRetrying; {
-	case err != nil, idle && e.ID != 0:
+	case err != nil:
 		return err
-	case idle:
+	case idle && e.ID == 0:
 		return s.end(r, life.RunCancelled)
+	case idle && s.stale(r):
+		return s.fail(r, &e, ending{fault: tooStale, marked: e.Outside})
+	case idle:
+		return nil
 	}
 	progress, err := s.tx.Progress(r.Thread())
 	if err != nil {

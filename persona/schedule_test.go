@@ -363,3 +363,23 @@ func TestWorkThatIsChangedIsNotTriedAgainAsItWas(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkThatHasWaitedAWeekForItsTurnIsNotDone(t *testing.T) {
+	for state, script := range map[string]model.Script{"retrying": scheduleRefused, "running": scheduleDown} {
+		t.Run(state, func(t *testing.T) {
+			calendarTest(t, script, func(t *testing.T, w *personatest.World) {
+				id := calendarAdd(w, "work", "Weather", "00:10", "")
+				calendarPass(15 * time.Minute)
+				want(t, "the run", calendarRuns(w, id), state)
+				must(t, w.SetStatus(home.Hibernate))
+				calendarPass(30 * day)
+				w.Model.Follow(scheduleSays("Sunny."))
+				must(t, w.SetStatus(home.Active))
+				calendarPass(time.Hour)
+				want(t, "the run a month later", calendarRuns(w, id), "failed")
+				wantOut(t, strings.Join(w.Said(), "\n"), "Sunny.")
+				wantIn(t, strings.Join(w.Said(), "\n"), "It has waited for more than a week")
+			})
+		})
+	}
+}
