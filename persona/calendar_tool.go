@@ -95,7 +95,7 @@ func (p *Persona) useCalendar(s *cycle.Scope, a calendarArgs) (_ string, err err
 func mayBook(s *cycle.Scope, before, after *life.Entry) error {
 	wasWork, isWork := before.Kind == life.Schedule, after != nil && after.Kind == life.Schedule
 	switch {
-	case s.InRun() && after != nil && (wasWork || isWork || after.Recurrence != ""):
+	case s.InRun() && after != nil && (wasWork || isWork || before.Recurrence != "" || after.Recurrence != ""):
 		return errors.New("scheduled work and runs can only set single reminders and remove entries; for more, ask your person in your reply")
 	case !wasWork && !isWork, !s.Gate.Marked && (wasWork || !before.Outside):
 		return nil

@@ -383,3 +383,12 @@ func TestWorkThatHasWaitedAWeekForItsTurnIsNotDone(t *testing.T) {
 		})
 	}
 }
+
+func TestARunCannotMakeARepeatingReminderASingleOne(t *testing.T) {
+	calendarTest(t, model.InOrder(model.Call("calendar", model.Args("action", "change", "id", 1, "repeat", "none")), model.Say("NOTHING_NEW")), func(t *testing.T, w *personatest.World) {
+		calendarAdd(w, "", "Pills", "09:00", "daily")
+		calendarAdd(w, "work", "Tidy", "00:10", "")
+		calendarPass(time.Hour)
+		wantIn(t, w.LastRequest().Last().Text, "can only set single reminders")
+	})
+}
