@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf16"
 )
@@ -30,6 +31,7 @@ type DiscordService struct {
 	last       discordEvent
 	starts     int // identifies left for today
 	refusal    int // the code with which the gateway closes on an identify
+	stranded   atomic.Bool
 }
 
 // Discord starts a *DiscordService.
@@ -54,7 +56,13 @@ func Discord() Service {
 	}
 	mux.HandleFunc("GET /attachments/{n}", d.attachment)
 	mux.HandleFunc("GET /gateway/", d.gateway)
-	mux.HandleFunc("GET /resume/", d.gateway)
+	mux.HandleFunc("GET /resume/", func(w http.ResponseWriter, r *http.Request) {
+		if d.stranded.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		d.gateway(w, r)
+	})
 	d.server = httptest.NewServer(mux)
 	return d
 }

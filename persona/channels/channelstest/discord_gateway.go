@@ -197,6 +197,9 @@ func (d *DiscordService) Renew() {
 	})
 }
 
+// Strand takes down the address at which sessions are resumed. New ones can still begin.
+func (d *DiscordService) Strand() { d.stranded.Store(true) }
+
 // Expire ends every session, as when the bot has been away for long.
 func (d *DiscordService) Expire() { d.locked(func() { d.sessions = nil }) }
 

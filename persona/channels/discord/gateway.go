@@ -128,7 +128,9 @@ func (a *adapter) dial(ctx context.Context) (*websocket.Conn, error) {
 		return nil, link.Later(time.Duration(starts.ResetAfter)*time.Millisecond,
 			"this bot has connected to Discord so often today that Discord would soon reset its token, so it waits for the count to start over; stop any other program that uses the token")
 	}
-	a.keep(session{})
+	if a.current().id != "" { // a new one must not begin in place
+		return nil, a.explain(ctx, errSessionOver)
+	}
 	return dial(gateway.URL)
 }
 
