@@ -44,12 +44,12 @@ type keyed struct {
 
 func (k keyed) Scan(into ...any) error { return k.Row.Scan(append(into, k.key)...) }
 
-// LastSpoken returns the ID and Key of her person's last message in main before that id.
+// LastSpoken returns the ID, Key and Text of her person's last message in main before that id.
 func (db *DB) LastSpoken(before int64) (Message, error) {
 	return sqlite.One(db, func(row sqlite.Row) (m Message, err error) {
-		err = row.Scan(&m.ID, &m.Key)
+		err = row.Scan(&m.ID, &m.Key, &m.Text)
 		return m, err
-	}, `SELECT id, COALESCE(key, '') FROM messages INDEXED BY messages_by_thread
+	}, `SELECT id, COALESCE(key, ''), text FROM messages INDEXED BY messages_by_thread
 		WHERE thread = 'main' AND id < ? AND role = 'person' ORDER BY id DESC LIMIT 1`, before)
 }
 

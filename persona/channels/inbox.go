@@ -132,7 +132,7 @@ func (s *session) obey(ctx context.Context, in Incoming) error {
 	done := make(chan error, 1)
 	s.work.Go(func() {
 		done <- cycle.Contain(s.log, func() error {
-			remark, obeyed := s.hub.Her.Obey(ctx, s.entry.Type, in.Text, s.remark)
+			remark, obeyed := s.command(ctx, in.Text)
 			if !obeyed {
 				return s.hear(ctx, in)
 			}
@@ -145,6 +145,23 @@ func (s *session) obey(ctx context.Context, in Incoming) error {
 	case <-time.After(commandPatience):
 		return s.settle(in, "")
 	}
+}
+
+// command has her obey text. Her report of what a /stop has cut short comes to this chat.
+func (s *session) command(ctx context.Context, text string) (remark string, obeyed bool) {
+	if strings.EqualFold(strings.Fields(text)[0], "/stop") {
+		_ = s.answerHere() // she is stopped all the same
+	}
+	return s.hub.Her.Obey(ctx, s.entry.Type, text, s.remark)
+}
+
+// answerHere has what she says next come to this chat, though her record holds no message from it.
+func (s *session) answerHere() error {
+	newest, err := s.hub.Home.Life.Newest()
+	if err != nil {
+		return err
+	}
+	return s.ledger.save(func(p *place) { p.Pressed = newest })
 }
 
 // settle remembers something that is not stored as a message, and answers it.
@@ -212,7 +229,7 @@ func (s *session) heedStop(ctx context.Context, slow Incoming) (end func()) {
 				})))
 			}
 			if stop {
-				s.hub.Her.Obey(ctx, s.entry.Type, "/stop", s.remark)
+				s.command(ctx, "/stop")
 			}
 			return nil
 		})

@@ -25,7 +25,7 @@ type place struct {
 	Draft   string           `json:"draft,omitempty"`   // the message in the chat that her next reply replaces
 	Mute    int64            `json:"mute,omitempty"`    // her last reply, which may yet get a voice
 	Asked   map[int64]string `json:"asked,omitempty"`   // the messages that have buttons, by question
-	Pressed int64            `json:"pressed,omitempty"` // her newest message when a button was last pressed
+	Pressed int64            `json:"pressed,omitempty"` // her newest message when a button was last pressed, or /stop given
 
 	Heard string   `json:"heard,omitempty"` // the service's id of her person's last message
 	Seen  []string `json:"seen,omitempty"`

@@ -167,11 +167,15 @@ func unprompted(m *life.Message) bool {
 	return m.Report && m.Claimed == "" && (m.Shape != "" || m.Seq == life.Aside)
 }
 
-// spokeHere reports whether, before that message, her person last spoke or pressed a button in this chat.
+// spokeHere reports whether, before that message, her person last spoke, pressed a button or gave /stop in this chat.
 func (o *outbox) spokeHere(before int64) (bool, error) {
 	last, err := o.hub.Home.Life.LastSpoken(before)
 	pressed := o.ledger.place().Pressed
-	return strings.HasPrefix(last.Key, o.key("")) || pressed > 0 && last.ID <= pressed && pressed < before, err
+	here := strings.HasPrefix(last.Key, o.key(""))
+	if err == nil && pressed > 0 && last.ID > pressed && last.Key == "" && cycle.IsStop(last.Text) { // what /stop stores does not say where it was given
+		last, err = o.hub.Home.Life.LastSpoken(last.ID)
+	}
+	return here || pressed > 0 && last.ID <= pressed && pressed < before, err
 }
 
 func (o *outbox) carryOne(ctx context.Context, m *life.Message) (err error) {

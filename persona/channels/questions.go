@@ -106,12 +106,10 @@ func (s *session) press(in Incoming) error {
 	if a.State != life.Asked || a.Time.UnixMilli() != asked {
 		return s.settle(in, "That question is no longer open.")
 	}
-	newest, err := s.hub.Home.Life.Newest()
-	if err == nil && a.Thread == life.Main { // what comes of it is told here
-		err = s.ledger.save(func(p *place) { p.Pressed = newest })
-	}
-	if err != nil {
-		return err
+	if a.Thread == life.Main {
+		if err := s.answerHere(); err != nil {
+			return err
+		}
 	}
 	remark, err := s.hub.Her.Answer(id, answer)
 	if err != nil {

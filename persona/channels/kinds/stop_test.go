@@ -76,6 +76,34 @@ func TestStopFromAMenuDoesNotWaitBehindAFile(t *testing.T) {
 	t.Run("slack", func(t *testing.T) {
 		t.Parallel()
 		c, _ := stopBehindAFile(t, slack.Kind(), func(service fake.Service) { service.(*fake.SlackService).Command(owner, "stop") })
-		c.until("only the file is unacknowledged", func() bool { return c.Service.(*fake.SlackService).Unacknowledged() == 1 })
+		c.next("I have stopped.")
+		c.until("only the file, and the echo of her report behind it, are unacknowledged", func() bool { return c.Service.(*fake.SlackService).Unacknowledged() == 2 })
+	})
+}
+
+func TestHerReportAfterAStopCommandComesToTheChat(t *testing.T) {
+	paired(t, func(t *testing.T, c *chat) {
+		reported := func(report string) {
+			t.Helper()
+			c.until("it shows "+report, func() bool { return slices.Contains(c.texts(owner), report) })
+		}
+		work := func(begin func(), report string) {
+			calls := len(c.Model.Heard())
+			c.Model.Follow(model.InOrder(model.Answer{Hang: true}, model.Say(report)))
+			begin()
+			c.until("she is at work", func() bool { return len(c.Model.Heard()) > calls })
+			c.write("/stop")
+			reported(report)
+		}
+		work(func() { c.write("work for ever") }, "I had sent two of them.")
+		work(func() { _, _ = c.Hear(persona.Words{Text: "from the panel"}) }, "I had sent none.")
+
+		c.Model.Follow(echo)
+		c.World.Say("back at the panel")
+		c.write("anything else?")
+		reported("Echo anything else?")
+		if slices.Contains(c.texts(owner), "Echo back at the panel") {
+			t.Errorf("the chat shows %q", c.texts(owner))
+		}
 	})
 }
