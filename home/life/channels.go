@@ -59,6 +59,15 @@ func (db *DB) NewestBefore(t time.Time) (int64, error) {
 		t.UnixMilli(), time.Now().Add(time.Minute).UnixMilli()) // one from the future came before the clock went back
 }
 
+// RestoredAt returns when she last came back from her diary, or a zero time.
+func (db *DB) RestoredAt() (time.Time, error) {
+	millis, err := db.Mark(restoredMark)
+	if millis == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(millis), err
+}
+
 // Holds reports whether a message with that key is stored.
 func (db *DB) Holds(key string) (bool, error) {
 	return sqlite.One(db, sqlite.Value[bool], "SELECT 1 FROM messages WHERE key = ?", key)

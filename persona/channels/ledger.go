@@ -43,11 +43,19 @@ func pairingOf(entry home.Channel) string {
 	return fmt.Sprint(entry.Chat, " ", entry.VerifiedAt.Unix())
 }
 
-// openLedger goes on from the stored place. With none for this pairing, it starts at since.
+// openLedger goes on from the stored place. With none for this pairing, it starts at since. A bot that a restore
+// or a conversion has left with no place at all starts from then, so that nothing is lost before it first connects.
 func openLedger(db *life.DB, bot string, entry home.Channel, since time.Time) (*ledger, error) {
 	l := &ledger{life: db, bot: bot}
 	if err := db.Place(bot, &l.now); err != nil || l.now.Pairing == pairingOf(entry) {
 		return l, err
+	}
+	restored, err := db.RestoredAt()
+	if err != nil {
+		return nil, err
+	}
+	if from := slices.MaxFunc([]time.Time{restored, entry.VerifiedAt}, time.Time.Compare); l.now.Pairing == "" && !from.IsZero() && from.Before(since) {
+		since = from
 	}
 	newest, err := db.NewestBefore(since)
 	if err != nil {

@@ -1,9 +1,11 @@
 package kinds_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"eternego/home/life"
 	"eternego/persona"
 	"eternego/persona/channels"
 	"eternego/persona/personatest"
@@ -41,5 +43,39 @@ func TestARestoreDoesNotPairAgainWhomHerPersonHasUnpaired(t *testing.T) {
 		if hers := restored.Brief().Config.Channels; len(hers) != 1 || hers[0].Chat != "" {
 			t.Errorf("she is back with %+v", hers)
 		}
+	})
+}
+
+func TestWhatSheSaysBeforeHerBotFirstConnectsArrives(t *testing.T) {
+	remind := func(c *chat) {
+		c.troubled()
+		_, err := c.Book(0, persona.Appointment{Text: "take the pills", When: "now"})
+		must(c.T, err)
+		c.until("it is due", func() bool { return slices.Contains(c.Said(), "Reminder: take the pills") })
+		c.Reopen(c.Service.Restore)
+		c.next("Reminder: take the pills")
+	}
+	t.Run("restored", func(t *testing.T) {
+		paired(t, func(t *testing.T, c *chat) {
+			_, err := c.Book(0, persona.Appointment{Text: "sent already", When: "now"})
+			must(t, err)
+			c.next("sent already")
+			_, err = c.WriteDiary(t.Context())
+			must(t, err)
+			c.Service.Revoke()
+			restored, err := c.Roster.Restore(t.Context(), persona.Return{Path: c.Brief().Diary, Phrase: c.Phrase, Replace: true})
+			must(t, err)
+			c.Become(restored.Persona)
+			remind(c)
+		})
+	})
+	t.Run("converted", func(t *testing.T) {
+		c := openChat(t, "telegram")
+		c.pair()
+		c.Reopen(func() {
+			c.Service.Revoke()
+			must(t, c.Home.Life.Write(func(tx *life.Tx) error { return tx.SetPlace("telegram:"+c.Brief().Config.Channels[0].Bot, struct{}{}) }))
+		})
+		remind(c)
 	})
 }
