@@ -44,6 +44,12 @@ type Adapter interface {
 	Fits(markdown string) bool
 }
 
+// Dated is an Adapter whose service numbers messages by their time.
+type Dated interface {
+	// IDAt returns an id after which Missed finds what was said since t.
+	IDAt(t time.Time) string
+}
+
 // Bot is who a token is.
 type Bot struct{ ID, Name string }
 

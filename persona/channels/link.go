@@ -158,6 +158,12 @@ func (l *link) connect(ctx context.Context, token string) error {
 		if s.ledger, err = openLedger(l.hub.Home.Life, s.name, l.entry, l.began); err != nil {
 			return (&outbox{session: s}).despite(ctx, err)
 		}
+		// What is older may have been acted on where she ran before a restore or a conversion.
+		if dated, ok := adapter.(Dated); ok && s.ledger.place().Heard == "" {
+			if err := s.ledger.save(func(p *place) { p.Heard = dated.IDAt(l.began) }); err != nil {
+				l.log.Warn("her place in the chat was not stored", "cause", err)
+			}
+		}
 		s.work.Go(func() { (&outbox{session: s}).run(ctx) })
 	}
 	for retry := (backoff{pace: l.hub.pace()}); ; {

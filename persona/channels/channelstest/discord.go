@@ -76,7 +76,11 @@ func discordSelf() map[string]any {
 	return map[string]any{"id": discordBot, "username": "her_bot", "bot": true}
 }
 
-func (d *DiscordService) nextID() string { d.lastID++; return strconv.FormatInt(d.lastID, 10) }
+// nextID is a snowflake, whose upper bits are the milliseconds since 2015.
+func (d *DiscordService) nextID() string {
+	d.lastID = max(d.lastID, time.Since(time.Date(2015, 1, 1, 0, 0, 0, 0, time.UTC)).Milliseconds()<<22) + 1
+	return strconv.FormatInt(d.lastID, 10)
+}
 
 func (d *DiscordService) chat(account string) string {
 	return fmt.Sprintf("8%017d", d.number(account))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -53,6 +54,12 @@ func (a *adapter) incoming(m message) channels.Incoming {
 		})
 	}
 	return in
+}
+
+// IDAt counts as Discord does: the milliseconds since 2015, above 22 bits of its own.
+func (a *adapter) IDAt(t time.Time) string {
+	const epoch = 1420070400000
+	return strconv.FormatInt(max(0, t.UnixMilli()-epoch)<<22, 10)
 }
 
 func (a *adapter) Missed(ctx context.Context, chat, after string, take func(channels.Incoming) error) error {

@@ -8,6 +8,7 @@ import (
 	"eternego/home/life"
 	"eternego/persona"
 	"eternego/persona/channels"
+	fake "eternego/persona/channels/channelstest"
 	"eternego/persona/personatest"
 )
 
@@ -77,5 +78,30 @@ func TestWhatSheSaysBeforeHerBotFirstConnectsArrives(t *testing.T) {
 			must(t, c.Home.Life.Write(func(tx *life.Tx) error { return tx.SetPlace("telegram:"+c.Brief().Config.Channels[0].Bot, struct{}{}) }))
 		})
 		remind(c)
+	})
+}
+
+func TestWhatIsWrittenAfterARestoreWhileSheIsAwayArrives(t *testing.T) {
+	paired(t, func(t *testing.T, c *chat) {
+		_, err := c.WriteDiary(t.Context())
+		must(t, err)
+		c.write("done already")
+		c.next("Echo done already")
+		restored, err := c.Roster.Restore(t.Context(), persona.Return{Path: c.Brief().Diary, Phrase: c.Phrase, Replace: true})
+		must(t, err)
+		c.Become(restored.Persona)
+		c.connected()
+		c.Reopen(func() {
+			c.write("meanwhile")
+			if slack, ok := c.Service.(*fake.SlackService); ok {
+				slack.Expire()
+			}
+		})
+		c.connected()
+		c.write("after")
+		c.until("that is answered", func() bool { return slices.Contains(c.texts(owner), "Echo after") })
+		if heard := c.heard(); len(heard) != 2 || heard[0].Text != "meanwhile" {
+			t.Errorf("she has heard %+v", heard)
+		}
 	})
 }

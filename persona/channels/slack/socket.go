@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"strings"
 	"sync"
@@ -178,7 +177,7 @@ func (a *adapter) command(ctx context.Context, c command, at time.Time, take fun
 	}
 	// A command has no time stamp and is never delivered again. One of Slack's form lets Missed go on from it.
 	return take(channels.Incoming{
-		ID: fmt.Sprintf("%d.%06d", at.Unix(), at.Nanosecond()/1000), Chat: chat.ID, Sender: c.User, SenderName: c.Name, Direct: true,
+		ID: a.IDAt(at), Chat: chat.ID, Sender: c.User, SenderName: c.Name, Direct: true,
 		Text: "/" + cmp.Or(strings.TrimPrefix(strings.TrimSpace(readable(c.Text)), "/"), "help"),
 	})
 }
