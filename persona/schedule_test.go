@@ -311,3 +311,84 @@ func TestWithHerBudgetSpentRemindersGoOutAndWorkFails(t *testing.T) {
 		want(t, "a run whose last try is on the next day", calendarRuns(w, late), "reported")
 	})
 }
+
+// scheduleRefused is a Mind whose provider refuses all work on the weather, which eternego tries three times.
+func scheduleRefused(h model.Heard) model.Answer {
+	if strings.Contains(h.Text(), "Weather") {
+		return model.Answer{Status: 400, Error: "filtered"}
+	}
+	return model.Say("ok")
+}
+
+func TestSingleWorkThatIsSetAgainTellsOfEachFailure(t *testing.T) {
+	calendarTest(t, scheduleRefused, func(t *testing.T, w *personatest.World) {
+		id := calendarAdd(w, "work", "Weather", "00:10", "")
+		calendarPass(time.Hour)
+		_, err := w.Book(id, persona.Appointment{When: "01:10"})
+		must(t, err)
+		calendarPass(time.Hour)
+		want(t, "the runs", calendarRuns(w, id), "failed failed")
+		want(t, "failures told", strings.Count(strings.Join(w.Said(), "\n"), "I failed"), 2)
+	})
+}
+
+func scheduleDown(model.Heard) model.Answer { return model.Answer{Status: 503, Error: "overloaded"} }
+
+func TestWorkThatIsChangedIsNotTriedAgainAsItWas(t *testing.T) {
+	for name, c := range map[string]struct {
+		repeat string
+		change persona.Appointment
+		mind   model.Script
+		runs   string
+	}{
+		"put off":              {"", persona.Appointment{When: "tomorrow 9am"}, scheduleRefused, "cancelled"},
+		"put off in an outage": {"", persona.Appointment{When: "tomorrow 9am"}, scheduleDown, "cancelled"},
+		"reworded":             {"daily", persona.Appointment{Text: "Tides"}, scheduleRefused, "cancelled"},
+		"a reminder":           {"daily", persona.Appointment{Kind: "reminder"}, scheduleRefused, "cancelled"},
+		"other times":          {"daily", persona.Appointment{Repeat: "weekly"}, scheduleRefused, "reported"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			calendarTest(t, c.mind, func(t *testing.T, w *personatest.World) {
+				id := calendarAdd(w, "work", "Weather", "00:10", c.repeat)
+				calendarPass(15 * time.Minute)
+				calls := len(w.Model.Heard())
+				w.Model.Follow(scheduleSays("Sunny."))
+				_, err := w.Book(id, c.change)
+				must(t, err)
+				calendarPass(time.Hour)
+				want(t, "the runs", calendarRuns(w, id), c.runs)
+				want(t, "her Mind was asked again", len(w.Model.Heard()) > calls, c.runs == "reported")
+				want(t, "her status", w.Status().Status, home.Active)
+			})
+		})
+	}
+}
+
+func TestWorkThatHasWaitedAWeekForItsTurnIsNotDone(t *testing.T) {
+	for state, script := range map[string]model.Script{"retrying": scheduleRefused, "running": scheduleDown} {
+		t.Run(state, func(t *testing.T) {
+			calendarTest(t, script, func(t *testing.T, w *personatest.World) {
+				id := calendarAdd(w, "work", "Weather", "00:10", "")
+				calendarPass(15 * time.Minute)
+				want(t, "the run", calendarRuns(w, id), state)
+				must(t, w.SetStatus(home.Hibernate))
+				calendarPass(30 * day)
+				w.Model.Follow(scheduleSays("Sunny."))
+				must(t, w.SetStatus(home.Active))
+				calendarPass(time.Hour)
+				want(t, "the run a month later", calendarRuns(w, id), "failed")
+				wantOut(t, strings.Join(w.Said(), "\n"), "Sunny.")
+				wantIn(t, strings.Join(w.Said(), "\n"), "It has waited for more than a week")
+			})
+		})
+	}
+}
+
+func TestARunCannotMakeARepeatingReminderASingleOne(t *testing.T) {
+	calendarTest(t, model.InOrder(model.Call("calendar", model.Args("action", "change", "id", 1, "repeat", "none")), model.Say("NOTHING_NEW")), func(t *testing.T, w *personatest.World) {
+		calendarAdd(w, "", "Pills", "09:00", "daily")
+		calendarAdd(w, "work", "Tidy", "00:10", "")
+		calendarPass(time.Hour)
+		wantIn(t, w.LastRequest().Last().Text, "can only set single reminders")
+	})
+}

@@ -44,12 +44,12 @@ type keyed struct {
 
 func (k keyed) Scan(into ...any) error { return k.Row.Scan(append(into, k.key)...) }
 
-// LastSpoken returns the ID and Key of her person's last message in main before that id.
+// LastSpoken returns the ID, Key and Text of her person's last message in main before that id.
 func (db *DB) LastSpoken(before int64) (Message, error) {
 	return sqlite.One(db, func(row sqlite.Row) (m Message, err error) {
-		err = row.Scan(&m.ID, &m.Key)
+		err = row.Scan(&m.ID, &m.Key, &m.Text)
 		return m, err
-	}, `SELECT id, COALESCE(key, '') FROM messages INDEXED BY messages_by_thread
+	}, `SELECT id, COALESCE(key, ''), text FROM messages INDEXED BY messages_by_thread
 		WHERE thread = 'main' AND id < ? AND role = 'person' ORDER BY id DESC LIMIT 1`, before)
 }
 
@@ -57,6 +57,15 @@ func (db *DB) LastSpoken(before int64) (Message, error) {
 func (db *DB) NewestBefore(t time.Time) (int64, error) {
 	return sqlite.One(db, sqlite.Value[int64], "SELECT id FROM messages WHERE time < ? OR time > ? ORDER BY id DESC LIMIT 1",
 		t.UnixMilli(), time.Now().Add(time.Minute).UnixMilli()) // one from the future came before the clock went back
+}
+
+// RestoredAt returns when she last came back from her diary, or a zero time.
+func (db *DB) RestoredAt() (time.Time, error) {
+	millis, err := db.Mark(restoredMark)
+	if millis == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(millis), err
 }
 
 // Holds reports whether a message with that key is stored.
