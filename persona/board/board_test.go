@@ -134,6 +134,20 @@ func TestAProjectsFolder(t *testing.T) {
 	equal(t, "what an import grants", fmt.Sprint(came.Folder, came.AutoRun), fmt.Sprint(other.root.Path("projects", "kitchen-garden"), false))
 }
 
+func TestArtifactsFollowTheirProjectsFolderThroughAnExport(t *testing.T) {
+	r, other := newRig(t), newRig(t)
+	p := must(r.CreateProject(Person(), ProjectDraft{Name: "Garden"}))
+	id, beside := r.add(p, "Plan"), filepath.Join(p.Folder+"-2", "beds.md")
+	for _, location := range []string{filepath.Join(p.Folder, "plans", "beds.md"), beside, "https://example.com/beds"} {
+		must(r.RecordArtifact(Person(), id, ArtifactDraft{Location: location}))
+	}
+	must(other.Import(Person(), must(r.Export(Person(), 0))))
+	came := must(other.Artifacts(Person(), id))
+	for i, want := range []string{"plans/beds.md", beside, "https://example.com/beds"} {
+		equal(t, "the location", came[i].Location, want)
+	}
+}
+
 func TestABadImportAddsNothing(t *testing.T) {
 	r := newRig(t)
 	file := func(todos string) string {

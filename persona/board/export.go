@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 )
 
@@ -66,6 +67,11 @@ func (v *view) bundle(only int64) (bundle, error) {
 	layouts, used := slices.Clone(all.Templates), map[string]bool{}
 	for _, p := range projects {
 		artifacts, failed := rows(v, v.scanArtifact, "SELECT id, doc FROM artifacts WHERE project = ? ORDER BY id", p.ID)
+		for i, a := range artifacts { // the folder will be elsewhere after an import
+			if name, outside := filepath.Rel(v.folderOf(p), a.Location); outside == nil && filepath.IsLocal(name) {
+				artifacts[i].Location = filepath.ToSlash(name)
+			}
+		}
 		each := bundledProject{Project: p.clone(), Todos: []bundledTodo{}, Artifacts: artifacts}
 		labels := slices.Clone(p.Labels)
 		for _, t := range v.todosOf(p) {
