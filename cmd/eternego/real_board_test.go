@@ -460,3 +460,27 @@ func TestRealBoardTakesThingsBack(t *testing.T) {
 	v.press("#ending .danger")
 	v.see("#view", "Start a project")
 }
+
+func TestRealBoardSavesOverNoChangeUnseen(t *testing.T) {
+	v := visitAda(t)
+	todo := v.newTodo(v.newProject(board.ProjectDraft{Name: "Garden"}), board.TodoDraft{Title: "Dig"})
+	stored := func() string {
+		personatest.Must(t, v.Get(t.Context(), "/api/board/todos/1", &todo))
+		return todo.Description
+	}
+	v.visitBoard("/todos/1")
+	v.press("#edit summary")
+	v.fill("#edit [name=description]", "Mine")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/todos/1", board.TodoEdit{Description: new("From elsewhere")}, nil))
+	v.press("#edit .primary")
+	v.holds(`document.querySelector("#outcome").textContent || document.querySelector("#edit .error").textContent`)
+	if got := stored(); got != "From elsewhere" {
+		t.Fatalf("the description is %q, and nobody was told", got)
+	}
+	v.see("#edit .error", "From elsewhere")
+	v.see("#edit [name=description]", "Mine")
+	v.saved("#edit .primary", "saved")
+	if got := stored(); got != "Mine" {
+		t.Errorf("after a second save the description is %q", got)
+	}
+}

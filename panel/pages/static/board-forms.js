@@ -1,7 +1,7 @@
 // The board's forms and buttons. They are those of common.js, but the page is mended in place afterwards,
 // and a form can hold lists, todos and choices that stand for several fields.
 
-import { hold, refresh } from "./board-live.js";
+import { hold, refresh, served } from "./board-live.js";
 import { busy, call, fieldsOf, onPress, tell, the } from "./common.js";
 
 /**
@@ -34,15 +34,48 @@ function bodyOf(form) {
   return body;
 }
 
+/** @type {(a: unknown, b: unknown) => boolean} */
+const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+
+/**
+ * Returns what a form held before the person began on it.
+ * @param {HTMLFormElement} form
+ */
+function startOf(form) {
+  const untouched = /** @type {HTMLFormElement} */ (form.cloneNode(true));
+  untouched.reset();
+  return bodyOf(untouched);
+}
+
 /**
  * Returns only what the person changed, so that saving a title does not undo what a persona has written meanwhile.
  * @param {HTMLFormElement} form
  */
 function changesOf(form) {
-  const untouched = /** @type {HTMLFormElement} */ (form.cloneNode(true));
-  untouched.reset();
-  const before = bodyOf(untouched);
-  return Object.fromEntries(Object.entries(bodyOf(form)).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key])));
+  const before = startOf(form);
+  return Object.fromEntries(Object.entries(bodyOf(form)).filter(([key, value]) => differ(value, before[key])));
+}
+
+/** @type {WeakMap<HTMLFormElement, string[]>} the changes by others that the person was last told of */
+const told = new WeakMap();
+
+/**
+ * Throws, once, if saving a form would replace what someone else has put in the same field meanwhile.
+ * @param {HTMLFormElement} form
+ */
+async function warnOfOthers(form) {
+  const alike = `form[data-do="${CSS.escape(form.dataset.do ?? "")}"]`;
+  const place = [...document.querySelectorAll(alike)].indexOf(form);
+  const twin = (await served())?.querySelectorAll(alike)[place];
+  if (!(twin instanceof HTMLFormElement)) return;
+  const [before, now] = [startOf(form), bodyOf(twin)];
+  const lost = Object.entries(changesOf(form)).filter(([key, mine]) => differ(now[key], before[key]) && differ(now[key], mine)).map(([key]) => {
+    const readable = twin.querySelector(`[name="${key}"], [data-list="${key}"]`);
+    return `the ${key.replaceAll("_", " ")} was changed meanwhile${readable ? `, to “${now[key]}”` : ""}`;
+  });
+  if (!lost.length || !differ(lost, told.get(form))) return;
+  told.set(form, lost);
+  throw new Error(`${lost.join("; ")}; save again to put yours in its place`);
 }
 
 /**
@@ -73,6 +106,7 @@ async function act(element, body) {
  */
 function putAway(form) {
   delete form.dataset.edited;
+  told.delete(form);
   form.querySelector(".error")?.replaceChildren();
   const fold = form.closest("details");
   if (fold?.contains(document.activeElement)) fold.querySelector("summary")?.focus();
@@ -91,7 +125,11 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement) || !form.dataset.do) return;
   event.preventDefault();
-  if (!("atOnce" in form.dataset)) busy(the("button:not([type])", HTMLButtonElement, form), () => send(form));
+  if ("atOnce" in form.dataset) return;
+  busy(the("button:not([type])", HTMLButtonElement, form), async () => {
+    if ("changes" in form.dataset) await warnOfOthers(form);
+    await send(form);
+  });
 });
 
 document.addEventListener("change", ({ target }) => {

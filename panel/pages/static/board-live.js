@@ -55,6 +55,12 @@ function mendChildren(old, fresh) {
   }
 }
 
+/** Returns the view as the server has it now, or null if it does not answer. */
+export async function served() {
+  const text = await fetch(location.href).then((response) => response.text()).catch(() => "");
+  return new DOMParser().parseFromString(text, "text/html").querySelector("#view");
+}
+
 let holds = 0;
 let version = 0;
 let stale = false;
@@ -65,8 +71,7 @@ async function draw() {
   while (stale && !holds) {
     stale = false;
     const asked = version;
-    const text = await fetch(location.href).then((response) => response.text()).catch(() => ""); // the socket asks again once it is back
-    const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("#view");
+    const fresh = await served(); // if there is none, the socket asks again once it is back
     if (asked !== version) stale = true;
     else if (fresh) {
       const focused = document.activeElement;
