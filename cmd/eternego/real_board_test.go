@@ -484,3 +484,32 @@ func TestRealBoardSavesOverNoChangeUnseen(t *testing.T) {
 		t.Errorf("after a second save the description is %q", got)
 	}
 }
+
+func TestRealBoardKeepsWhatIsTyped(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	v.newTodo(project, board.TodoDraft{Title: "Dig"})
+	warns := func(want bool, when string) {
+		t.Helper()
+		if got := evaluate[bool](v.tab, `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`); got != want {
+			t.Errorf("leaving %s asks first: %t, want %t", when, got, want)
+		}
+	}
+	v.visitBoard("/projects/%d", project.ID)
+	v.fill("#find", "dig")
+	warns(false, "a search")
+	v.visitBoard("/todos/1")
+	v.fill("#note textarea", "Mind the bulbs")
+	warns(true, "half a note")
+	v.press("#note button")
+	v.see(".remark", "Mind the bulbs")
+	warns(false, "a note that is added")
+
+	v.fill("#note textarea", "The spade is in the shed")
+	evaluate[bool](v.tab, `document.querySelector("#note").requestSubmit(), document.execCommand("insertText", false, ". And the fork")`)
+	v.see(".remarks", "The spade is in the shed")
+	v.gone("#note [aria-disabled]")
+	if left := evaluate[string](v.tab, `document.querySelector("#note textarea").value`); !strings.HasSuffix(left, "And the fork") {
+		t.Errorf("of what was typed while a note was sent, %q is left", left)
+	}
+}

@@ -89,10 +89,12 @@ async function act(element, body) {
   if (question && !confirm(question)) return;
   const [method, route] = action.split(" ");
   const release = hold();
+  let typedOn = false; // while the answer was on its way; the form then stays as it is
+  element.addEventListener("input", () => (typedOn = true), { once: true });
   try {
     const answer = await call(`/api/board${route}${encodeURIComponent(name)}`, method === "POST" ? body : undefined, method);
+    if (element instanceof HTMLFormElement && !typedOn) putAway(element);
     if (then) return location.assign(then.replace("ID", answer.id));
-    if (element instanceof HTMLFormElement) putAway(element);
   } finally {
     await release();
   }
@@ -150,6 +152,12 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target instanceof HTMLTextAreaElement) target.form?.requestSubmit();
+});
+
+addEventListener("beforeunload", (event) => {
+  /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement>} */
+  const texts = document.querySelectorAll("form[data-edited]:not([role=search]) :is(textarea, input:not([type]))");
+  if ([...texts].some((field) => field.value !== field.defaultValue)) event.preventDefault();
 });
 
 // A field for a todo offers those that match what is typed.
