@@ -513,3 +513,23 @@ func TestRealBoardKeepsWhatIsTyped(t *testing.T) {
 		t.Errorf("of what was typed while a note was sent, %q is left", left)
 	}
 }
+
+func TestRealBoardShowsThePresentOnGoingBack(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	v.visitBoard("/projects/%d/settings", project.ID)
+	v.saved("[name=ai]", "saved")
+	v.fill("[name=context]", "Clay soil")
+	v.saved("#about .primary", "saved")
+	v.followLink(".bar", "Lanes")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/projects/1", board.ProjectEdit{AI: new(false), Context: new("Sandy soil")}, nil))
+	evaluate[bool](v.tab, `history.back(), true`)
+	v.see("body[data-live] #switches", "")
+	v.saved("[name=auto_run]", "saved")
+	v.fill("#about [name=name]", "Allotment")
+	v.saved("#about .primary", "saved")
+	personatest.Must(t, v.Get(t.Context(), "/api/board/projects/1", &project))
+	if project.AI || project.Context != "Sandy soil" {
+		t.Errorf("saving other fields left AI on: %t, and the context %q", project.AI, project.Context)
+	}
+}
