@@ -533,3 +533,17 @@ func TestRealBoardShowsThePresentOnGoingBack(t *testing.T) {
 		t.Errorf("saving other fields left AI on: %t, and the context %q", project.AI, project.Context)
 	}
 }
+
+func TestRealBoardReorderingUndoesNoMove(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	for _, title := range []string{"Dig", "Sow"} {
+		v.newTodo(project, board.TodoDraft{Title: title})
+	}
+	v.visitBoard("/projects/%d", project.ID)
+	v.reach("#open-1")
+	v.do(chromedp.KeyEvent(" " + kb.ArrowDown))
+	personatest.Must(t, v.Post(t.Context(), "/api/board/todos/1/complete", nil, nil))
+	v.do(chromedp.KeyEvent(" "))
+	v.arranged("2||1")
+}

@@ -56,7 +56,8 @@ export class Carried {
     try {
       if (lane === from.lane && card.nextElementSibling === from.next) return void announce("It stays where it was.");
       const before = Number(card.nextElementSibling?.getAttribute("data-todo") ?? lane.dataset.next);
-      await call(`/api/board/todos/${card.dataset.todo}/move`, { lane: Number(lane.dataset.lane), before: "done" in lane.dataset ? 0 : before });
+      const to = lane === from.lane ? 0 : Number(lane.dataset.lane); // naming its own would fetch back one that a run has moved on
+      await call(`/api/board/todos/${card.dataset.todo}/move`, { lane: to, before: "done" in lane.dataset ? 0 : before });
       announce(`It is in ${lane.dataset.name}.`);
       tell("");
     } catch (failure) {
