@@ -33,7 +33,18 @@ func (c *cli) board() *cobra.Command {
 	addUnder(cmd, "Todos:", b.todoCommands()...)
 	addUnder(cmd, "What happened:", b.recordCommands()...)
 	addUnder(cmd, "Projects:", b.newProject(), b.projects(), b.lanes(), b.teams(), b.labels(), b.templates(), b.switches())
-	addUnder(cmd, "Copies:", b.export(), b.importBoard(), b.snapshots(), b.recover())
+	addUnder(cmd, "Copies:", b.export(), b.boardWide(b.importBoard()), b.snapshots(), b.boardWide(b.recover()))
+	return cmd
+}
+
+// boardWide has a command refuse --project, which would promise that it keeps to one.
+func (b *boardCLI) boardWide(cmd *cobra.Command) *cobra.Command {
+	cmd.Args = cobra.MatchAll(cmd.Args, func(*cobra.Command, []string) error {
+		if b.project != "" {
+			return misuse{errors.New("this is about the whole board, so it takes no --project")}
+		}
+		return nil
+	})
 	return cmd
 }
 
@@ -137,7 +148,13 @@ func readNumbers(texts []string) (all []int64, err error) {
 func byNumber[T any](b *boardCLI, under, use, short string, least, most int, fetch func(a boardAPI, route string, rest []string, out *T) error, plain func(T)) *cobra.Command {
 	cmd := onBoard(b, use, short, least, most, func(a boardAPI, args []string, out *T) error {
 		n, _ := readNumber(args[0]) // checked below
-		return fetch(a, fmt.Sprint(under, "/", n), args[1:], out)
+		route := fmt.Sprint(under, "/", n)
+		if under == "/todos" && b.project != "" {
+			if err := a.sameProject(route, b.inProject("")); err != nil {
+				return err
+			}
+		}
+		return fetch(a, route, args[1:], out)
 	}, plain)
 	cmd.Args = cobra.MatchAll(cmd.Args, func(_ *cobra.Command, args []string) error {
 		_, err := readNumber(args[0])
@@ -147,6 +164,16 @@ func byNumber[T any](b *boardCLI, under, use, short string, least, most int, fet
 		cmd.ValidArgsFunction = b.completeTodos
 	}
 	return cmd
+}
+
+// sameProject refuses a todo of another project, since numbers run through the whole board.
+func (a boardAPI) sameProject(todoRoute, projectRoute string) error {
+	var t board.Todo
+	var p board.Project
+	if err := cmp.Or(a.get(projectRoute, &p), a.get(todoRoute, &t)); err != nil || t.Project == p.ID {
+		return err
+	}
+	return fmt.Errorf("#%d is in the project %s, not in %s; check its number, or leave out --project", t.ID, t.ProjectName, p.Name)
 }
 
 // numberRemover is remover for what has a number.

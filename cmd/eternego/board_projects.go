@@ -173,7 +173,8 @@ func (b *boardCLI) labels() *cobra.Command {
 	set.Flags().StringVar(&label.Name, "name", "", "a new name")
 	set.Flags().StringVar(&label.Colour, "colour", "", strings.Join(board.Colours(), ", "))
 	offer(set, "colour", board.Colours()...)
-	return with(list, set, b.remover("remove NAME", "Take a label off everything", func(name string) string { return "/labels" + client.Segment(name) }))
+	remove := b.remover("remove NAME", "Take a label off everything", func(name string) string { return "/labels" + client.Segment(name) })
+	return with(list, b.boardWide(set), b.boardWide(remove))
 }
 
 func (b *boardCLI) templates() *cobra.Command {

@@ -34,7 +34,7 @@ func (b *boardCLI) recordCommands() []*cobra.Command {
 			prose.Count(int(r.TokensIn+r.TokensOut), "token"), prose.Line(cmp.Or(r.Approval, r.Error, r.Verdict, r.Outcome)),
 		}
 	})
-	return []*cobra.Command{handedBack, history, runs, b.runLog(), b.artifacts(), b.spend()}
+	return []*cobra.Command{handedBack, history, runs, b.runLog(), b.artifacts(), b.boardWide(b.spend())}
 }
 
 // ofTodo returns a command that lists the route of its name below a todo.
