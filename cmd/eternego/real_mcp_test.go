@@ -111,3 +111,18 @@ func TestRealKeysPage(t *testing.T) {
 		t.Error("a revoked key still lists tools")
 	}
 }
+
+func TestRealKeysPageGivesBackNothingThatWasTakenMeanwhile(t *testing.T) {
+	v := visitAda(t)
+	var key persona.ClientKey
+	her := func(on bool) map[string]bool { return map[string]bool{"Ada": on} }
+	personatest.Must(t, v.Post(t.Context(), "/api/keys", persona.KeyWish{Name: "editor", KeySwitches: persona.KeySwitches{Search: her(true)}}, &key))
+	v.do(chromedp.Navigate(v.panel + "/keys/" + key.ID))
+	v.press(`[name^="ask."]`)
+	personatest.Must(t, v.Post(t.Context(), "/api/keys/editor", persona.KeySwitches{Search: her(false)}, nil))
+	v.saved("#switches .primary", "saved")
+	personatest.Must(t, v.Get(t.Context(), "/api/keys/editor", &key))
+	if len(key.Ask) != 1 || len(key.Search) != 0 {
+		t.Errorf("the key has %s", key.Reach())
+	}
+}

@@ -1,6 +1,7 @@
 // The keys of the MCP server. A new key lives only in its dialog, and only while that is open.
 
-import { busy, call, onPress, redraw, the } from "./common.js";
+import { busy, call, onPress, redraw, tell, the } from "./common.js";
+import { onForm } from "./move.js";
 
 /**
  * Shows a new key wherever the dialog has a place for it.
@@ -26,6 +27,19 @@ document.addEventListener("submit", (event) => {
     present(key);
     await redraw(form);
   });
+});
+
+// Only the switches that the person changed are sent, so a page left open gives back nothing that was taken meanwhile.
+onForm("switches", async (form) => {
+  /** @type {Record<string, Record<string, boolean>>} */
+  const changed = {};
+  for (const box of form.querySelectorAll("input")) {
+    const [kind, name] = box.name.split(".");
+    if (box.checked !== box.defaultChecked) (changed[kind] ??= {})[name] = box.checked;
+  }
+  await call(`/api/keys/${form.dataset.key}`, changed);
+  await redraw(form);
+  tell("it is saved, and counts at once");
 });
 
 onPress("data-copy", async (button) => {
