@@ -460,3 +460,90 @@ func TestRealBoardTakesThingsBack(t *testing.T) {
 	v.press("#ending .danger")
 	v.see("#view", "Start a project")
 }
+
+func TestRealBoardSavesOverNoChangeUnseen(t *testing.T) {
+	v := visitAda(t)
+	todo := v.newTodo(v.newProject(board.ProjectDraft{Name: "Garden"}), board.TodoDraft{Title: "Dig"})
+	stored := func() string {
+		personatest.Must(t, v.Get(t.Context(), "/api/board/todos/1", &todo))
+		return todo.Description
+	}
+	v.visitBoard("/todos/1")
+	v.press("#edit summary")
+	v.fill("#edit [name=description]", "Mine")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/todos/1", board.TodoEdit{Description: new("From elsewhere")}, nil))
+	v.press("#edit .primary")
+	v.holds(`document.querySelector("#outcome").textContent || document.querySelector("#edit .error").textContent`)
+	if got := stored(); got != "From elsewhere" {
+		t.Fatalf("the description is %q, and nobody was told", got)
+	}
+	v.see("#edit .error", "From elsewhere")
+	v.see("#edit [name=description]", "Mine")
+	v.saved("#edit .primary", "saved")
+	if got := stored(); got != "Mine" {
+		t.Errorf("after a second save the description is %q", got)
+	}
+}
+
+func TestRealBoardKeepsWhatIsTyped(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	v.newTodo(project, board.TodoDraft{Title: "Dig"})
+	warns := func(want bool, when string) {
+		t.Helper()
+		if got := evaluate[bool](v.tab, `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`); got != want {
+			t.Errorf("leaving %s asks first: %t, want %t", when, got, want)
+		}
+	}
+	v.visitBoard("/projects/%d", project.ID)
+	v.fill("#find", "dig")
+	warns(false, "a search")
+	v.visitBoard("/todos/1")
+	v.fill("#note textarea", "Mind the bulbs")
+	warns(true, "half a note")
+	v.press("#note button")
+	v.see(".remark", "Mind the bulbs")
+	warns(false, "a note that is added")
+
+	v.fill("#note textarea", "The spade is in the shed")
+	evaluate[bool](v.tab, `document.querySelector("#note").requestSubmit(), document.execCommand("insertText", false, ". And the fork")`)
+	v.see(".remarks", "The spade is in the shed")
+	v.gone("#note [aria-disabled]")
+	if left := evaluate[string](v.tab, `document.querySelector("#note textarea").value`); !strings.HasSuffix(left, "And the fork") {
+		t.Errorf("of what was typed while a note was sent, %q is left", left)
+	}
+}
+
+func TestRealBoardShowsThePresentOnGoingBack(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	v.visitBoard("/projects/%d/settings", project.ID)
+	v.saved("[name=ai]", "saved")
+	v.fill("[name=context]", "Clay soil")
+	v.saved("#about .primary", "saved")
+	v.followLink(".bar", "Lanes")
+	personatest.Must(t, v.Post(t.Context(), "/api/board/projects/1", board.ProjectEdit{AI: new(false), Context: new("Sandy soil")}, nil))
+	evaluate[bool](v.tab, `history.back(), true`)
+	v.see("body[data-live] #switches", "")
+	v.saved("[name=auto_run]", "saved")
+	v.fill("#about [name=name]", "Allotment")
+	v.saved("#about .primary", "saved")
+	personatest.Must(t, v.Get(t.Context(), "/api/board/projects/1", &project))
+	if project.AI || project.Context != "Sandy soil" {
+		t.Errorf("saving other fields left AI on: %t, and the context %q", project.AI, project.Context)
+	}
+}
+
+func TestRealBoardReorderingUndoesNoMove(t *testing.T) {
+	v := visitAda(t)
+	project := v.newProject(board.ProjectDraft{Name: "Garden"})
+	for _, title := range []string{"Dig", "Sow"} {
+		v.newTodo(project, board.TodoDraft{Title: title})
+	}
+	v.visitBoard("/projects/%d", project.ID)
+	v.reach("#open-1")
+	v.do(chromedp.KeyEvent(" " + kb.ArrowDown))
+	personatest.Must(t, v.Post(t.Context(), "/api/board/todos/1/complete", nil, nil))
+	v.do(chromedp.KeyEvent(" "))
+	v.arranged("2||1")
+}
