@@ -13,14 +13,31 @@ import (
 	"eternego/organs"
 )
 
-// backgroundShare is the percentage of her budget at which work that nobody waits for stops, so that she can still talk.
-const backgroundShare = 80
+// The percentages of her budget at which work stops.
+const (
+	backgroundShare = 80 // what nobody waits for, so that she can still talk
+	nightShare      = 90 // or a board that is busy from midnight on would leave nothing for any night
+	wholeShare      = 100
+)
 
-type backgroundKey struct{}
+// shareKey holds a function, since her person may join a turn that began without them.
+type shareKey struct{}
 
 // Background marks work that nobody waits for.
 func Background(ctx context.Context) context.Context {
-	return context.WithValue(ctx, backgroundKey{}, func() bool { return true })
+	return context.WithValue(ctx, shareKey{}, func() int { return backgroundShare })
+}
+
+// Nightly marks a night that nobody has asked for.
+func Nightly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, shareKey{}, func() int { return nightShare })
+}
+
+func (t *turn) share() int {
+	if t.unattended() {
+		return backgroundShare
+	}
+	return wholeShare
 }
 
 // Allowance is her budget of one day.
@@ -32,10 +49,12 @@ type Allowance struct {
 }
 
 // Low reports whether background work has stopped.
-func (a Allowance) Low() bool { return a.Limit > 0 && a.Used*100 >= a.Limit*backgroundShare }
+func (a Allowance) Low() bool { return a.past(backgroundShare) }
 
 // Spent reports whether every call that counts is refused.
-func (a Allowance) Spent() bool { return a.Limit > 0 && a.Used >= a.Limit }
+func (a Allowance) Spent() bool { return a.past(wholeShare) }
+
+func (a Allowance) past(share int) bool { return a.Limit > 0 && a.Used*100 >= a.Limit*share }
 
 func (a Allowance) String() string {
 	if a.Free && a.Used == 0 {
@@ -108,12 +127,12 @@ func (m meter) Begin(ctx context.Context, estimate int) (func(organs.Usage), err
 			return nil, err
 		}
 		day, reserved = today.Day, m.counted(organs.Usage{Input: estimate})
-		unattended, known := ctx.Value(backgroundKey{}).(func() bool)
+		share, known := ctx.Value(shareKey{}).(func() int)
 		err = m.home.Life.Reserve(day, reserved, func(taken int) error {
 			switch with := (Allowance{Limit: today.Limit, Used: taken}); {
 			case with.Spent():
 				return &organs.Fault{Kind: organs.ErrBudget, Sentence: fmt.Sprintf("her daily budget is spent (%s); %s", with, LiftCure)}
-			case with.Low() && known && unattended():
+			case known && with.past(share()):
 				return &organs.Fault{Kind: organs.ErrBudget, Sentence: fmt.Sprintf("the rest of her daily budget is kept for talk (%s used); %s", with, LiftCure)}
 			}
 			return nil

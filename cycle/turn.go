@@ -65,7 +65,7 @@ func (c *Cycle) Turn(ctx context.Context, thread string, manner Manner) (err err
 	defer func() { t.tellOfEnd(err) }()
 	t.tier = t.thread.Tier
 	for settled := false; !settled; {
-		work, done := t.Brake.beat(context.WithValue(ctx, backgroundKey{}, t.unattended))
+		work, done := t.Brake.beat(context.WithValue(ctx, shareKey{}, t.share))
 		if t.Brake.abandoned.Load() {
 			done(nil)
 			return c.GiveUp(thread, Unheard)

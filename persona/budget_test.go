@@ -114,6 +114,24 @@ func TestBackgroundWorkStopsEarlySoThatSheCanTalk(t *testing.T) {
 	})
 }
 
+func TestHerNightOutlastsOtherBackgroundWorkAndStillLeavesHerTalk(t *testing.T) {
+	for used, folds := range map[int]bool{83_000: true, 91_000: false} {
+		calendarTest(t, diligent, func(t *testing.T, w *personatest.World) {
+			w.Set("budget", "100k")
+			w.Say("I keep bees")
+			w.Home.Life.Spend(life.Usage{Day: time.Now().UTC().Format(time.DateOnly), Counted: used}, 0)
+			calendarPass(time.Second)
+			w.Reopen(nil)
+			calendarPass(4 * time.Hour)
+			want(t, fmt.Sprint("with ", used, " used, she consolidated"), w.LastRequest().Consolidating(), folds)
+			want(t, "her reply", w.Say("hello"), "Noted.")
+			_, err := w.WriteDiary(t.Context())
+			must(t, err)
+			want(t, "her status tells of it", strings.Contains(fmt.Sprint(w.Status().Problems), "not consolidated"), !folds)
+		})
+	}
+}
+
 func TestAttemptsThatBreakOffCountToo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := personatest.New(t, func(model.Heard) model.Answer { return model.Answer{Text: "Hel", BreakOff: true} })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"eternego/diary"
 	"eternego/home"
@@ -48,7 +49,11 @@ func (p *Persona) WriteDiary(ctx context.Context) (diary.Entry, error) {
 	if err != nil {
 		return entry, err
 	}
-	return entry, p.changeState(func(state *home.State) { state.NightProblem = entry.Warning })
+	return entry, p.changeState(func(state *home.State) {
+		if !strings.HasPrefix(state.NightProblem, unfolded) { // an entry does not mend that
+			state.NightProblem = entry.Warning
+		}
+	})
 }
 
 // Diary returns where her diary lies, and its entries, oldest first.

@@ -53,6 +53,9 @@ func (p *Persona) Sleep(ctx context.Context) (warning string, err error) {
 	}
 }
 
+// unfolded begins the warning of a night that did not consolidate.
+const unfolded = "her day was not consolidated and is kept for her next night: "
+
 // fold consolidates and archives, giving way to any message. It returns
 // cycle.ErrInterrupted if it did; any other failure leaves her day for later.
 func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
@@ -64,9 +67,6 @@ func (p *Persona) fold(ctx context.Context, main *thread, asked bool) error {
 	p.mu.Unlock()
 	ctx, done := main.brake.Yielding(ctx)
 	defer done(nil)
-	if !asked {
-		ctx = cycle.Background(ctx)
-	}
 	newest, err := p.home.Life.Unconsolidated(math.MaxInt64)
 	if err == nil && newest.ID > unread { // no model is paid for what cannot be stored
 		err = p.home.Writable()
@@ -103,10 +103,14 @@ func (p *Persona) sleep(r *run, main *thread) {
 	sleepers := p.pulse.sleepers
 	p.mu.Unlock()
 	var slept Slept
-	if err := p.fold(r.ctx, main, len(sleepers) > 0); errors.Is(err, cycle.ErrInterrupted) {
+	ctx := r.ctx
+	if len(sleepers) == 0 {
+		ctx = cycle.Nightly(ctx)
+	}
+	if err := p.fold(ctx, main, len(sleepers) > 0); errors.Is(err, cycle.ErrInterrupted) {
 		return // the night is still due when she has answered
 	} else if err != nil {
-		slept.Warning = "her day was not consolidated and is kept for her next night: " + p.cycle.Scrub(disk.Explain(err).Error())
+		slept.Warning = unfolded + p.cycle.Scrub(disk.Explain(err).Error())
 	}
 	slept.cramped = slept.Warning != "" && p.cramped()
 	p.mu.Lock()

@@ -200,7 +200,7 @@ func (p *Persona) keepTime(r *run, main *thread) (next time.Time) {
 			timer{!pulse.asleep, sooner(config.NightAfter(state.LastNight), pulse.nightAgain), night},
 			timer{
 				state.Status == home.Active && config.IdleTimeout > 0 && !pulse.talked.IsZero(),
-				pulse.talked.Add(time.Duration(config.IdleTimeout) * time.Second), func() { _ = p.fold(r.ctx, main, false) },
+				pulse.talked.Add(time.Duration(config.IdleTimeout) * time.Second), func() { _ = p.fold(cycle.Background(r.ctx), main, false) },
 			})
 	}
 	for _, each := range timers {
