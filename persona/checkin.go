@@ -59,9 +59,10 @@ func (s *sitting) queueCheckIn(f *firing) error {
 		return s.skip(f.ID, f.due, 1)
 	}
 	talk, err := s.tx.LastTalk(checkInTalk)
+	outside, unknown := s.tx.Marked(life.Main) // her replies may repeat some
 	var before []life.Message
 	if len(talk) > 0 {
-		lines, outside := []string{"Your last talk with your person:"}, false
+		lines := []string{"Your last talk with your person:"}
 		for _, m := range talk {
 			who := map[life.Role]string{life.Person: "they", life.Assistant: "you"}[m.Role]
 			lines, outside = append(lines, "["+s.show(m.Time)+"] "+who+": "+prose.Brief(m.Text, checkInLine)), outside || m.Origin == life.FromOutside
@@ -70,5 +71,5 @@ func (s *sitting) queueCheckIn(f *firing) error {
 		recap.Role, recap.Report = life.System, false
 		before = append(before, *recap)
 	}
-	return cmp.Or(err, s.open(&f.Entry, f.due, life.Message{Text: calendar.Opening("It is time for your check-in.", calendar.CheckIn())}, before...))
+	return cmp.Or(err, unknown, s.open(&f.Entry, f.due, life.Message{Text: calendar.Opening("It is time for your check-in.", calendar.CheckIn())}, before...))
 }

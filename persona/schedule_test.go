@@ -237,6 +237,22 @@ func TestARestoreDoesNoWorkTwice(t *testing.T) {
 	})
 }
 
+func TestACheckInCarriesTheMarkOfTheTalkThatItIsShown(t *testing.T) {
+	for every, came := range map[time.Duration]string{2 * time.Hour: "waiting for approval", 4 * time.Hour: "kept in person.md"} { // her night lies between
+		calendarTest(t, scheduleMind(func(h model.Heard) model.Answer {
+			if len(h.Messages) > 1 {
+				return model.Say("NOTHING_NEW")
+			}
+			return model.Call("remember", `{"text":"Trusts that page"}`)
+		}), func(t *testing.T, w *personatest.World) {
+			w.Set("checkin.quiet", "off", "checkin.every", fmt.Sprint(every.Hours(), "h"), "idle_timeout", "0")
+			w.Events(w.Talk(persona.Words{Text: "read this", Attached: "a page"}))
+			calendarPass(every + time.Minute)
+			wantIn(t, w.LastRequest().Text(), came)
+		})
+	}
+}
+
 func TestSheChecksInOnlyWhenAskedAndNotInQuietHours(t *testing.T) {
 	calendarTest(t, nil, func(t *testing.T, w *personatest.World) {
 		var hours []string

@@ -124,6 +124,12 @@ func (t *Tx) LastTalk(limit int) ([]Message, error) {
 	return slices.DeleteFunc(talk, func(m Message) bool { return m.Refused }), err
 }
 
+// Marked reports whether the context of a thread holds outside text.
+func (t *Tx) Marked(thread string) (bool, error) {
+	return sqlite.One(t.tx, sqlite.Value[bool], `SELECT 1 FROM messages WHERE thread = ?1 AND seq > (SELECT whole FROM threads WHERE name = ?1)
+		AND (origin = 'outside' OR detail != '' AND detail ->> 'marked') LIMIT 1`, thread)
+}
+
 // Has reports whether there is a message with that Key.
 func (t *Tx) Has(key string) (bool, error) {
 	return sqlite.One(t.tx, sqlite.Value[bool], "SELECT 1 FROM messages WHERE key = ?", key)
