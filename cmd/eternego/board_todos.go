@@ -71,14 +71,14 @@ func (b *boardCLI) add() *cobra.Command {
 	cmd := onBoard(b, "add TITLE...", "File a todo", 1, 1000, func(a boardAPI, args []string, out *board.Todo) error {
 		var laneID *int64
 		blockers, err := readNumbers(after)
-		if err := cmp.Or(err, fromStdin(&draft.Description), a.laneIDs(b.inProject(""), map[**int64]*string{&laneID: lane})); err != nil {
+		if err := cmp.Or(err, fromStdin(&draft.Description, &draft.Acceptance), a.laneIDs(b.inProject(""), map[**int64]*string{&laneID: lane})); err != nil {
 			return err
 		}
 		draft.Title, draft.Lane, draft.DependsOn = strings.Join(args, " "), *cmp.Or(laneID, new(int64)), blockers
 		return a.post(b.inProject("/todos"), draft, out)
 	}, b.sayStanding)
 	cmd.Flags().StringVarP(&draft.Description, "description", "d", "", "what to do, and why; - reads it from stdin")
-	cmd.Flags().StringVarP(&draft.Acceptance, "acceptance", "a", "", "what done means")
+	cmd.Flags().StringVarP(&draft.Acceptance, "acceptance", "a", "", "what done means; - reads it from stdin")
 	cmd.Flags().StringVar(&draft.Due, "due", "", "a date, such as 2030-12-31")
 	cmd.Flags().StringSliceVar(&draft.Labels, "label", nil, "a label; a new name makes one")
 	cmd.Flags().Int64Var(&draft.Parent, "parent", 0, "the `ID` of the todo that it is a piece of")
@@ -89,10 +89,13 @@ func (b *boardCLI) add() *cobra.Command {
 	return cmd
 }
 
-// fromStdin replaces a text that is "-" by what is piped in.
-func fromStdin(text *string) (err error) {
-	if text != nil && *text == "-" {
-		*text, err = readInput(1 << 20)
+// fromStdin replaces the one of texts that is "-" by what is piped in.
+func fromStdin(texts ...*string) (err error) {
+	texts = slices.DeleteFunc(texts, func(text *string) bool { return text == nil || *text != "-" })
+	if len(texts) > 1 {
+		return misuse{errors.New("only one text can come from stdin; write the other out")}
+	} else if len(texts) == 1 {
+		*texts[0], err = readInput(1 << 20)
 	}
 	return err
 }
@@ -162,6 +165,7 @@ func cardRow(c board.Card) []string {
 func (b *boardCLI) list() *cobra.Command {
 	var cmd *cobra.Command
 	filters := []string{"lane", "state", "label", "search", "due-by", "parent", "open", "archived", "limit", "offset"}
+	states := []string{"queued", "running", "waiting", "blocked", "parked", "handed-back", "done", "archived"}
 	cmd = b.cardList("list", "List todos in board order", "There is no such todo; `eternego board add` files one.", func(a boardAPI) (string, error) {
 		query := url.Values{"project": {b.project}}
 		for _, name := range filters {
@@ -170,7 +174,11 @@ func (b *boardCLI) list() *cobra.Command {
 			}
 		}
 		if query.Has("state") {
-			query.Set("state", strings.NewReplacer("-", " ", "_", " ").Replace(strings.ToLower(query.Get("state"))))
+			state := strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(query.Get("state")))
+			if state != "" && !slices.Contains(states, state) {
+				return "", misuse{fmt.Errorf("no todo is %q; choose from %s", state, strings.Join(states, ", "))}
+			}
+			query.Set("state", strings.ReplaceAll(state, "-", " "))
 		}
 		if query.Has("lane") && b.project == "" {
 			var only board.Project
@@ -182,16 +190,16 @@ func (b *boardCLI) list() *cobra.Command {
 		return "/todos?" + query.Encode(), nil
 	})
 	cmd.Flags().String("lane", "", "only those in this lane")
-	cmd.Flags().String("state", "", "only those that are queued, running, waiting, blocked, parked, handed-back or done")
+	cmd.Flags().String("state", "", "only those in one of the states "+strings.Join(states, ", "))
 	cmd.Flags().String("label", "", "only those with this label")
 	cmd.Flags().String("search", "", "only those whose title, description or acceptance has all these words")
 	cmd.Flags().String("due-by", "", "only open ones that are due on this date or sooner")
 	cmd.Flags().Int64("parent", 0, "only the pieces of this todo")
 	cmd.Flags().Bool("open", false, "leave out those that are done")
 	cmd.Flags().Bool("archived", false, "the archived ones, in place of the others")
-	cmd.Flags().Int("limit", 0, "the most to show; all by default")
-	cmd.Flags().Int("offset", 0, "how many to skip")
-	offer(cmd, "state", "queued", "running", "waiting", "blocked", "parked", "handed-back", "done")
+	cmd.Flags().Uint("limit", 0, "the most to show; all by default")
+	cmd.Flags().Uint("offset", 0, "how many to skip")
+	offer(cmd, "state", states...)
 	_ = cmd.RegisterFlagCompletionFunc("lane", b.completeLanes) // the flag is there
 	return cmd
 }
@@ -208,14 +216,14 @@ func (b *boardCLI) edit() *cobra.Command {
 		if edit == (board.TodoEdit{}) {
 			return misuse{errors.New("say what to change, such as --title")}
 		}
-		if err = cmp.Or(err, fromStdin(edit.Description)); err != nil {
+		if err = cmp.Or(err, fromStdin(edit.Description, edit.Acceptance)); err != nil {
 			return err
 		}
 		return a.post(todo, edit, out)
 	})
 	textEdit(cmd, &edit.Title, "title", "its title")
 	textEdit(cmd, &edit.Description, "description", "what to do, and why; - reads it from stdin")
-	textEdit(cmd, &edit.Acceptance, "acceptance", "what done means")
+	textEdit(cmd, &edit.Acceptance, "acceptance", "what done means; - reads it from stdin")
 	textEdit(cmd, &edit.Due, "due", "a date, such as 2030-12-31")
 	textEdit(cmd, &parent, "parent", "the todo that it is a piece of")
 	listEdit(cmd, &edit.Labels, "label", "all its labels")
