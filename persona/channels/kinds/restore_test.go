@@ -53,7 +53,7 @@ func TestWhatSheSaysBeforeHerBotFirstConnectsArrives(t *testing.T) {
 		_, err := c.Book(0, persona.Appointment{Text: "take the pills", When: "now"})
 		must(c.T, err)
 		c.until("it is due", func() bool { return slices.Contains(c.Said(), "Reminder: take the pills") })
-		c.Reopen(c.Service.Restore)
+		c.Reopen(c.Restore)
 		c.next("Reminder: take the pills")
 	}
 	t.Run("restored", func(t *testing.T) {
@@ -63,7 +63,7 @@ func TestWhatSheSaysBeforeHerBotFirstConnectsArrives(t *testing.T) {
 			c.next("sent already")
 			_, err = c.WriteDiary(t.Context())
 			must(t, err)
-			c.Service.Revoke()
+			c.Revoke()
 			restored, err := c.Roster.Restore(t.Context(), persona.Return{Path: c.Brief().Diary, Phrase: c.Phrase, Replace: true})
 			must(t, err)
 			c.Become(restored.Persona)
@@ -74,7 +74,7 @@ func TestWhatSheSaysBeforeHerBotFirstConnectsArrives(t *testing.T) {
 		c := openChat(t, "telegram")
 		c.pair()
 		c.Reopen(func() {
-			c.Service.Revoke()
+			c.Revoke()
 			must(t, c.Home.Life.Write(func(tx *life.Tx) error { return tx.SetPlace("telegram:"+c.Brief().Config.Channels[0].Bot, struct{}{}) }))
 		})
 		remind(c)
