@@ -433,6 +433,7 @@ func BenchmarkATurnWithInstructions(b *testing.B) {
 			mind, user := model.New(model.InOrder()), b.TempDir()
 			roster, err := persona.Open(persona.Options{Root: root, Log: slog.New(slog.DiscardHandler), OpenOrgan: mind.Open, User: user})
 			personatest.Must(b, err)
+			roster.Begin()
 			defer roster.Close() //nolint:errcheck // it is thrown away
 			born, err := roster.Create(b.Context(), persona.Birth{Name: "Ada", NoCheck: true, Thinking: persona.Model{Provider: "ollama", Name: model.Name, URL: "http://127.0.0.1:1"}})
 			personatest.Must(b, err)

@@ -67,8 +67,8 @@ type Roster struct {
 	personas  map[string]*Persona
 }
 
-// Open starts every persona that is not hibernating, after converting any that
-// the Python Eternego left. One whose files are broken is there, and sick.
+// Open finds every persona, and converts any that the Python Eternego left.
+// One whose files are broken is there, and sick.
 func Open(options Options) (*Roster, error) {
 	if options.OpenOrgan == nil {
 		options.OpenOrgan = providers.Open
@@ -97,14 +97,19 @@ func Open(options Options) (*Roster, error) {
 		r.personas[id] = r.adopt(id)
 	}
 	r.noteStart()
-	if !r.Brief {
-		for _, p := range r.All() {
-			p.begin()
-		}
-		r.stopBoard = r.runBoard()
-		r.Dashboards.KeepTime()
-	}
 	return r, nil
+}
+
+// Begin starts every persona that is not hibernating, the board and the dashboards' timers, unless the roster is Brief.
+func (r *Roster) Begin() {
+	if r.Brief {
+		return
+	}
+	for _, p := range r.All() {
+		p.begin()
+	}
+	r.stopBoard = r.runBoard()
+	r.Dashboards.KeepTime()
 }
 
 // Watch has hand edits picked up from now on.

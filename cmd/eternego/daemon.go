@@ -88,7 +88,6 @@ func serve(ctx context.Context, root home.Root, listen string, verbose bool) err
 	if err != nil {
 		return err
 	}
-	roster.Watch()
 	reloadOnHangUp(ctx, roster, settings)
 	if listen != "" {
 		listen = listener.Addr().String()
@@ -97,6 +96,8 @@ func serve(ctx context.Context, root home.Root, listen string, verbose bool) err
 		return errors.Join(err, roster.Close())
 	}
 	log.Info("the daemon started", "url", url, "version", version())
+	roster.Begin() // only now, or on a nearly full disk her record could take the room that Announce needs
+	roster.Watch()
 	defer log.Info("the daemon stopped")
 	tell("eternego is listening on %s; `eternego launch` opens the panel.", url)
 	if panel.Exposed(listener) {

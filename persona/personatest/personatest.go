@@ -41,6 +41,7 @@ func Empty(t *testing.T, script organstest.Script, adjust ...func(*persona.Optio
 	}
 	w.Roster, err = persona.Open(w.options)
 	Must(t, err)
+	w.Roster.Begin()
 	t.Cleanup(func() {
 		Must(t, w.Roster.Close())
 		if w.Home != nil {
@@ -95,6 +96,7 @@ func (w *World) Reopen(meanwhile func()) {
 	var err error
 	w.Roster, err = persona.Open(w.options)
 	Must(w.T, err)
+	w.Roster.Begin()
 	w.Persona, err = w.Roster.Find(w.ID())
 	Must(w.T, err)
 }
