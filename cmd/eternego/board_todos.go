@@ -165,7 +165,10 @@ func cardRow(c board.Card) []string {
 func (b *boardCLI) list() *cobra.Command {
 	var cmd *cobra.Command
 	filters := []string{"lane", "state", "label", "search", "due-by", "parent", "open", "archived", "limit", "offset"}
-	states := []string{"queued", "running", "waiting", "blocked", "parked", "handed-back", "done", "archived"}
+	var states []string
+	for _, state := range board.States() {
+		states = append(states, strings.ReplaceAll(string(state), " ", "-"))
+	}
 	cmd = b.cardList("list", "List todos in board order", "There is no such todo; `eternego board add` files one.", func(a boardAPI) (string, error) {
 		query := url.Values{"project": {b.project}}
 		for _, name := range filters {

@@ -125,7 +125,7 @@ func (v *view) filtered(f Filter) (map[int64][]*todo, error) {
 		return nil, err
 	}
 	f.State = State(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(prose.Plain(string(f.State)))))
-	if !slices.Contains([]State{"", Queued, Running, Waiting, Blocked, Parked, HandedBack, Done, Archived}, f.State) {
+	if f.State != "" && !slices.Contains(States(), f.State) {
 		return nil, refuse(ErrInvalid, "%q is not a state; use queued, running, waiting, blocked, parked, handed back, done or archived", prose.Clip(string(f.State), 40))
 	}
 	f.Archived, f.Label = f.Archived || f.State == Archived, prose.Plain(f.Label)
@@ -231,4 +231,9 @@ func (b *Board) Changes(a Actor, cursor int64, limit int) (Delta, error) {
 		delta.Projects = v.shown(projects...)
 		return delta, err
 	})
+}
+
+// States returns every state that a list can be filtered by.
+func States() []State {
+	return []State{Queued, Running, Waiting, Blocked, Parked, HandedBack, Done, Archived}
 }
