@@ -118,12 +118,13 @@ func (s *sitting) beginRuns(since time.Time) (next time.Time, overdue []life.Run
 	}
 	for i := 0; err == nil && i < len(live); i++ {
 		r := &live[i]
-		retry := r.Time.Add(retryAfter)
-		switch {
-		case r.State == life.RunRetrying && retry.After(s.now):
-			next = sooner(next, retry)
-		case (r.State == life.RunQueued || r.State == life.RunRetrying) && len(running) < runsAtOnce && !running[r.Entry]:
-			running[r.Entry], err = true, s.begin(r)
+		if r.State == life.RunQueued || r.State == life.RunRetrying {
+			var from time.Time
+			if from, err = s.earliest(r); from.After(s.now) {
+				next = sooner(next, from)
+			} else if err == nil && len(running) < runsAtOnce && !running[r.Entry] {
+				running[r.Entry], err = true, s.begin(r)
+			}
 		}
 		if r.State != life.RunRunning {
 			continue
@@ -135,6 +136,19 @@ func (s *sitting) beginRuns(since time.Time) (next time.Time, overdue []life.Run
 		}
 	}
 	return next, overdue, err
+}
+
+// earliest returns when a run may begin: another try after its pause, and a check-in outside quiet hours.
+func (s *sitting) earliest(r *life.Run) (time.Time, error) {
+	from := s.now
+	if retry := r.Time.Add(retryAfter); r.State == life.RunRetrying && retry.After(from) {
+		from = retry.In(from.Location())
+	}
+	e, err := s.tx.Entry(r.Entry)
+	if e.Kind == life.CheckIn {
+		from = s.checkIn.Allowed(from)
+	}
+	return from, err
 }
 
 func (s *sitting) begin(r *life.Run) error {

@@ -278,6 +278,20 @@ func TestSheChecksInOnlyWhenAskedAndNotInQuietHours(t *testing.T) {
 	})
 }
 
+func TestAnotherTryAtACheckInWaitsOutQuietHours(t *testing.T) {
+	var tries []string
+	calendarTest(t, scheduleMind(func(model.Heard) model.Answer {
+		if tries = append(tries, time.Now().UTC().Format("15:04")); len(tries) == 1 {
+			return model.Answer{Status: 400, Error: "filtered"}
+		}
+		return model.Say("NOTHING_NEW")
+	}), func(t *testing.T, w *personatest.World) {
+		w.Set("checkin.quiet", "01:10-06:00", "checkin.every", "1h")
+		calendarPass(7*time.Hour + time.Minute)
+		want(t, "tries", tries, []string{"01:00", "06:00", "07:00"})
+	})
+}
+
 func TestAWebhookWakesHerWithOutsideText(t *testing.T) {
 	calendarTest(t, scheduleMind(func(h model.Heard) model.Answer {
 		if h.Last().Role == organs.Result {
